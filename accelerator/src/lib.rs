@@ -1,0 +1,1 @@
+//! Device memory, kernels and reductions.

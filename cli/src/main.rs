@@ -1,0 +1,3 @@
+//! The `isofold` command.
+
+fn main() {}
