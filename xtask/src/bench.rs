@@ -1,0 +1,83 @@
+//! `cargo xtask bench`: each binary of the bench crate is a topic that prints Markdown tables.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use xshell::{Cmd, Shell, cmd};
+
+use crate::mpi::Mpi;
+use crate::needs::{self, LIBCLANG, OPEN_MPI};
+use crate::workspace::{self, executables};
+
+/// The topic that runs on two MPI ranks.
+const COLLECTIVES: &str = "collectives";
+/// The topic that needs a GPU, and so runs from the GPU bundle unless it is named.
+const CUB: &str = "cub";
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// The topics to run, which are the binaries in bench/src/bin [default: all that need no GPU]
+    topics: Vec<String>,
+    /// Arguments for each topic
+    #[arg(last = true)]
+    arguments: Vec<String>,
+}
+
+pub(crate) fn run(sh: &Shell, options: &Options) -> Result<()> {
+    let mut topics = known_topics(sh)?;
+    for topic in &options.topics {
+        ensure!(topics.contains(topic), "no topic `{topic}`; there are {}", topics.join(", "));
+    }
+    topics.retain(|topic| match &options.topics[..] {
+        [] => topic != CUB,
+        named => named.contains(topic),
+    });
+
+    let results = workspace::target().join("bench");
+    for topic in topics {
+        let sh = &sh.clone();
+        let (launcher, features) = launcher_and_features(sh, &topic);
+        let build = format!("build --release -p isofold-bench -F {features} --bin {topic}");
+        let program = executables(sh, &build)?.pop().context("Cargo built no program")?.path;
+        let arguments = &options.arguments;
+        let tables = echoed(cmd!(sh, "env {launcher...} {program} {arguments...}"))
+            .with_context(|| format!("the topic `{topic}`"))?;
+        sh.write_file(results.join(format!("{topic}.md")), tables)?;
+    }
+    println!("The results are in {}", results.display());
+    Ok(())
+}
+
+fn known_topics(sh: &Shell) -> Result<Vec<String>> {
+    let name = |path: &PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
+    Ok(sh.read_dir("bench/src/bin")?.iter().filter_map(name).collect())
+}
+
+fn launcher_and_features(sh: &Shell, topic: &str) -> (Vec<String>, &'static str) {
+    if topic == COLLECTIVES {
+        let unmet = needs::unmet(sh, &[OPEN_MPI, LIBCLANG]);
+        if unmet.is_empty() {
+            Mpi::OpenMpi.choose(sh);
+            return (vec![Mpi::OpenMpi.launcher(), "-n".into(), "2".into()], "mpi");
+        }
+        eprintln!("Timing thread ranks only: the comparison with MPI {}", needs::advice(&unmet));
+    }
+    (Vec::new(), "cuda,opencl")
+}
+
+/// Runs `command`, and shows its output while keeping it.
+fn echoed(command: Cmd<'_>) -> Result<String> {
+    let mut child = Command::from(command).stdout(Stdio::piped()).spawn()?;
+    let mut output = String::new();
+    for line in BufReader::new(child.stdout.take().context("no output")?).lines() {
+        let line = line? + "\n";
+        print!("{line}");
+        output += &line;
+    }
+    let status = child.wait()?;
+    ensure!(status.success(), "{status}");
+    Ok(output)
+}

@@ -1,0 +1,136 @@
+//! Where a lane's tests run: on which device, through which wrapper, with which MPI.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::mpi::Mpi;
+use crate::needs::{MPICH, OPEN_MPI, REAL_DATA};
+use crate::workspace;
+
+const OCLGRIND_RUNTIME: &str = "/usr/lib/oclgrind/liboclgrind-rt.so";
+
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    device: Device,
+    mpi: Option<Mpi>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Device {
+    Host,
+    OpenCl,
+    OpenClGpuShape,
+    Oclgrind,
+    Cuda,
+    CudaSimulator,
+}
+
+impl Setting {
+    pub(super) const HOST: Self = Self { device: Device::Host, mpi: None };
+    pub(super) const OPENCL: Self = Self { device: Device::OpenCl, mpi: None };
+    pub(super) const OPENCL_GPU_SHAPE: Self = Self { device: Device::OpenClGpuShape, mpi: None };
+    pub(super) const OCLGRIND: Self = Self { device: Device::Oclgrind, mpi: None };
+    pub(super) const CUDA: Self = Self { device: Device::Cuda, mpi: None };
+    pub(super) const CUDA_SIMULATOR: Self = Self { device: Device::CudaSimulator, mpi: None };
+
+    pub(super) const fn on_open_mpi(self) -> Self {
+        Self { mpi: Some(Mpi::OpenMpi), ..self }
+    }
+
+    pub(super) const fn on_mpich(self) -> Self {
+        Self { mpi: Some(Mpi::Mpich), ..self }
+    }
+
+    pub(super) fn apply(self, sh: &Shell) {
+        let (id, shape) = match self.device {
+            Device::Host => ("host", ""),
+            Device::OpenCl => ("opencl:0", "cpu"),
+            Device::OpenClGpuShape | Device::Oclgrind => ("opencl:0", "gpu"),
+            Device::Cuda | Device::CudaSimulator => ("cuda:0", ""),
+        };
+        sh.set_var("ISOFOLD_DEVICE", id);
+        sh.set_var("ISOFOLD_OPENCL_SHAPE", shape);
+        sh.set_var("ISOFOLD_TEST_DATA", workspace::real_data());
+        if self.device == Device::Oclgrind {
+            sh.set_var("ISOFOLD_TEST_SMALL", "1");
+            sh.set_var("OPENCL_DYLIB_PATH", OCLGRIND_RUNTIME);
+        }
+        // Caches stay in the target folder, so that a run changes nothing else on the system.
+        for (variable, folder) in [("CUDA_SIM_CACHE", "cuda-sim"), ("POCL_CACHE_DIR", "pocl")] {
+            if sh.var_os(variable).is_none() {
+                sh.set_var(variable, workspace::target().join(folder));
+            }
+        }
+        sh.set_var("PIP_NO_CACHE_DIR", "1");
+        if let Some(mpi) = self.mpi {
+            mpi.choose(sh);
+            sh.set_var("ISOFOLD_TEST_MPIEXEC", mpi.launcher());
+            sh.set_var("ISOFOLD_TEST_OTHER_MPIEXEC", mpi.other().launcher());
+        }
+    }
+
+    /// Runs `cargo test ARGUMENTS` with the ignored tests too, less those that cannot run here.
+    pub(super) fn test(self, sh: &Shell, arguments: &[&str]) -> Result<()> {
+        let mut halves = arguments.split(|&word| word == "--");
+        let (for_cargo, filters) = (halves.next().unwrap_or(&[]), halves.next().unwrap_or(&[]));
+        let mut selection = [&["--include-ignored"], filters].concat();
+        let slow = (!filters.contains(&"slow_")).then_some("slow_");
+        selection.extend(self.unable_to_run(sh).chain(slow).flat_map(|word| ["--skip", word]));
+        let selection = &selection;
+
+        // A renamed test must not leave a lane that passes with nothing in it.
+        let list = cmd!(sh, "cargo test --tests {for_cargo...} -- --list {selection...}");
+        let is_empty = !workspace::stdout(list)?.lines().any(|line| line.ends_with(": test"));
+        let lacks_data = !(REAL_DATA.is_met)(sh);
+        ensure!(!is_empty || lacks_data, "`{}` selects no test", arguments.join(" "));
+
+        let wrapper = self.wrapper();
+        if self.device == Device::Oclgrind {
+            sh.write_file(oclgrind_log(), "")?;
+        }
+        let test = ["cargo", "test", "--quiet", "--no-fail-fast", "--tests"];
+        cmd!(sh, "env {wrapper...} {test...} {for_cargo...} -- {selection...}").run()?;
+        if self.device == Device::Oclgrind {
+            // Oclgrind exits with 0 whatever it finds.
+            let findings = sh.read_file(oclgrind_log())?;
+            ensure!(findings.trim().is_empty(), "Oclgrind found:\n{findings}");
+        }
+        Ok(())
+    }
+
+    fn wrapper(self) -> Vec<OsString> {
+        match self.device {
+            Device::CudaSimulator => vec![workspace::cuda_simulator().into()],
+            Device::Oclgrind => {
+                let words = ["oclgrind", "--data-races", "--uninitialized", "--log"];
+                words.into_iter().map(OsString::from).chain([oclgrind_log().into()]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A test's path has one of these words if it needs what this setting lacks.
+    fn unable_to_run(self, sh: &Shell) -> impl Iterator<Item = &'static str> {
+        let device = self.device;
+        let has_both_mpis = || (OPEN_MPI.is_met)(sh) && (MPICH.is_met)(sh);
+        let able = [
+            ("real_data", (REAL_DATA.is_met)(sh)),
+            ("compile_", device == Device::Host && self.mpi.is_none()),
+            ("host_only", device == Device::Host),
+            ("clinfo", device == Device::OpenCl),
+            ("oclgrind", device == Device::Oclgrind),
+            ("large", device != Device::Oclgrind),
+            ("nvrtc", matches!(device, Device::Cuda | Device::CudaSimulator)),
+            ("not_simulated", device != Device::CudaSimulator),
+            ("other_mpi", self.mpi.is_some() && has_both_mpis()),
+        ];
+        able.into_iter().filter(|(_, able)| !able).map(|(word, _)| word)
+    }
+}
+
+fn oclgrind_log() -> PathBuf {
+    workspace::target().join("oclgrind.log")
+}

@@ -1,0 +1,249 @@
+//! The lanes of `cargo xtask test`.
+//!
+//! Tests are built with `cuda` and `opencl` in every lane, so that a crate is compiled once for all
+//! devices. Words after `--` select tests by their path, as docs/testing.md describes.
+
+use super::Step::{Call, Cargo, Test};
+use super::{LANE, Lane, Setting, Step, packaging};
+use crate::bundle;
+use crate::needs::{
+    AARCH64, CUDA_GPU, CUDA_SIMULATOR, GIT, LIBCLANG, MPICH, OCLGRIND, OPEN_MPI, OPENCL, REAL_DATA,
+};
+
+/// The facade's tests run the examples, which `cargo test --tests` does not build.
+const EXAMPLES: Step = Cargo("test --no-run -p isofold -F cuda,opencl");
+
+const ON_A_DEVICE: &[Step] = &[
+    Test("-p isofold-devinfo -F cuda,opencl"),
+    Test("-p isofold-accelerator -F cuda,opencl"),
+    Test("-p isofold-cli -- device"),
+    EXAMPLES,
+    Test("-p isofold -F cuda,opencl -- device"),
+];
+
+const ON_AN_MPI: &[Step] = &[
+    Test("-p isofold-parallel -F mpi -- mpi"),
+    Test("-p isofold-cli -F mpi -- mpi::"),
+    Cargo("test --no-run -p isofold -F cuda,opencl,mpi"),
+    Test("-p isofold -F cuda,opencl,mpi -- mpi::"),
+];
+
+const ON_AN_MPI_AND_A_DEVICE: &[Step] = &[
+    Test("-p isofold-cli -F mpi -- mpi::device"),
+    Cargo("test --no-run -p isofold -F cuda,opencl,mpi"),
+    Test("-p isofold -F cuda,opencl,mpi -- mpi::device"),
+];
+
+const PAST_TWO_GIB: &[Step] = &[Test("-p isofold-parallel -F mpi -- slow_")];
+
+pub(crate) const TESTS: &[Lane] = &[
+    Lane {
+        name: "core",
+        about: "isofold-core, on every SIMD level that the processor has",
+        steps: &[Test("-p isofold-core"), Cargo("test --doc -p isofold-core")],
+        ..LANE
+    },
+    Lane {
+        name: "devinfo",
+        about: "isofold-devinfo on the host",
+        steps: &[
+            Test("-p isofold-devinfo"),
+            Test("-p isofold-devinfo -F cuda,opencl"),
+            Cargo("test --doc -p isofold-devinfo -F cuda,opencl"),
+        ],
+        ..LANE
+    },
+    Lane {
+        name: "accelerator",
+        about: "isofold-macros, and isofold-accelerator on the host",
+        steps: &[
+            Cargo("test -p isofold-macros"),
+            Test("-p isofold-accelerator -F cuda,opencl"),
+            Cargo("test --doc -p isofold-accelerator -F cuda,opencl"),
+        ],
+        ..LANE
+    },
+    Lane {
+        name: "parallel",
+        about: "isofold-parallel on thread ranks",
+        steps: &[Test("-p isofold-parallel"), Cargo("test --doc -p isofold-parallel")],
+        ..LANE
+    },
+    Lane {
+        name: "cli",
+        about: "the isofold command on the host",
+        steps: &[Test("-p isofold-cli")],
+        ..LANE
+    },
+    Lane {
+        name: "facade",
+        about: "isofold and its examples on the host",
+        steps: &[
+            EXAMPLES,
+            Test("-p isofold -F cuda,opencl"),
+            Cargo("test --doc -p isofold -F cuda,opencl"),
+        ],
+        ..LANE
+    },
+    Lane {
+        name: "real-data",
+        about: "that the other lanes have real fields and matrices to test on",
+        needs: &[REAL_DATA],
+        ..LANE
+    },
+    Lane {
+        name: "release",
+        about: "the kernel subset on the host, optimized",
+        steps: &[Test("--release -p isofold-accelerator -- release subset::")],
+        ..LANE
+    },
+    Lane {
+        name: "opencl",
+        about: "opencl:0, with the kernels shaped for a CPU",
+        needs: &[OPENCL],
+        setting: Setting::OPENCL,
+        steps: ON_A_DEVICE,
+        ..LANE
+    },
+    Lane {
+        name: "opencl-gpu-shape",
+        about: "opencl:0, with the kernels shaped for a GPU",
+        needs: &[OPENCL],
+        setting: Setting::OPENCL_GPU_SHAPE,
+        steps: &[
+            Test("-p isofold-accelerator -F cuda,opencl"),
+            Test("-p isofold-cli -- real_data::the_bits_are_the_same_on_the_device"),
+        ],
+        ..LANE
+    },
+    Lane {
+        name: "oclgrind",
+        about: "the kernels shaped for a GPU, checked for races and bad accesses",
+        needs: &[OCLGRIND],
+        setting: Setting::OCLGRIND,
+        steps: &[Test("-p isofold-accelerator -F cuda,opencl")],
+        ..LANE
+    },
+    Lane {
+        name: "cuda",
+        about: "cuda:0, on a real GPU",
+        needs: &[CUDA_GPU],
+        setting: Setting::CUDA,
+        steps: ON_A_DEVICE,
+        ..LANE
+    },
+    Lane {
+        name: "cuda-sim",
+        about: "cuda:0, with real PTX on a simulated GPU",
+        needs: &[CUDA_SIMULATOR],
+        setting: Setting::CUDA_SIMULATOR,
+        steps: ON_A_DEVICE,
+        ..LANE
+    },
+    Lane {
+        name: "cuda-sim-seeds",
+        about: "the order of queues and the host, on other simulated schedules",
+        needs: &[CUDA_SIMULATOR],
+        setting: Setting::CUDA_SIMULATOR,
+        steps: &[
+            Test("CUDA_SIM_SEED=2 -p isofold-accelerator -F cuda,opencl -- ordering"),
+            Test("CUDA_SIM_SEED=3 -p isofold-accelerator -F cuda,opencl -- ordering"),
+            Test("CUDA_SIM_SEED=4 -p isofold-accelerator -F cuda,opencl -- ordering"),
+        ],
+        ..LANE
+    },
+    Lane {
+        name: "openmpi",
+        about: "Open MPI ranks on the host",
+        needs: &[OPEN_MPI, LIBCLANG],
+        setting: Setting::HOST.on_open_mpi(),
+        steps: ON_AN_MPI,
+        ..LANE
+    },
+    Lane {
+        name: "openmpi-opencl",
+        about: "Open MPI ranks on opencl:0",
+        needs: &[OPEN_MPI, LIBCLANG, OPENCL],
+        setting: Setting::OPENCL.on_open_mpi(),
+        steps: ON_AN_MPI_AND_A_DEVICE,
+        ..LANE
+    },
+    Lane {
+        name: "openmpi-cuda-sim",
+        about: "Open MPI ranks on a simulated cuda:0",
+        needs: &[OPEN_MPI, LIBCLANG, CUDA_SIMULATOR],
+        setting: Setting::CUDA_SIMULATOR.on_open_mpi(),
+        steps: ON_AN_MPI_AND_A_DEVICE,
+        ..LANE
+    },
+    Lane {
+        name: "mpich",
+        about: "MPICH ranks on the host",
+        needs: &[MPICH, LIBCLANG],
+        setting: Setting::HOST.on_mpich(),
+        steps: ON_AN_MPI,
+        ..LANE
+    },
+    Lane {
+        name: "mpich-opencl",
+        about: "MPICH ranks on opencl:0",
+        needs: &[MPICH, LIBCLANG, OPENCL],
+        setting: Setting::OPENCL.on_mpich(),
+        steps: ON_AN_MPI_AND_A_DEVICE,
+        ..LANE
+    },
+    Lane {
+        name: "features",
+        about: "each feature alone, and CUDA 12 and 13",
+        steps: &[
+            Call(packaging::features_stand_alone),
+            Cargo("check -p isofold-accelerator -F cuda,cudarc/cuda-12000"),
+            Cargo("check -p isofold-accelerator -F cuda,cudarc/cuda-13000"),
+        ],
+        ..LANE
+    },
+    Lane {
+        name: "aarch64",
+        about: "that isofold-core compiles for 64-bit Arm",
+        needs: &[AARCH64],
+        steps: &[Cargo("check -p isofold-core --target aarch64-unknown-linux-gnu")],
+        ..LANE
+    },
+    Lane {
+        name: "package",
+        about: "cargo package of every crate",
+        steps: &[Call(packaging::crates_package)],
+        ..LANE
+    },
+    Lane {
+        name: "install",
+        about: "cargo install --git of the last commit, then a reduction on opencl:0",
+        needs: &[GIT, OPENCL],
+        steps: &[Call(packaging::installs_from_git)],
+        ..LANE
+    },
+    Lane {
+        name: "openmpi-2gib",
+        about: "messages past 2 GiB on Open MPI",
+        slow: true,
+        needs: &[OPEN_MPI, LIBCLANG],
+        setting: Setting::HOST.on_open_mpi(),
+        steps: PAST_TWO_GIB,
+    },
+    Lane {
+        name: "mpich-2gib",
+        about: "messages past 2 GiB on MPICH",
+        slow: true,
+        needs: &[MPICH, LIBCLANG],
+        setting: Setting::HOST.on_mpich(),
+        steps: PAST_TWO_GIB,
+    },
+    Lane {
+        name: "gpu-bundle",
+        about: "the GPU bundle's script on a simulated cuda:0",
+        slow: true,
+        needs: &[CUDA_SIMULATOR],
+        setting: Setting::CUDA_SIMULATOR,
+        steps: &[Call(bundle::run), Call(bundle::simulate)],
+    },
+];

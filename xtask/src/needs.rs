@@ -1,0 +1,150 @@
+//! What tasks need from the machine, how to tell that it is there, and how to get it.
+
+use anyhow::{Result, bail};
+use xshell::{Cmd, Shell, cmd};
+
+use crate::workspace;
+
+pub(crate) struct Need {
+    pub(crate) name: &'static str,
+    pub(crate) is_met: fn(&Shell) -> bool,
+    pub(crate) source: Source,
+}
+
+pub(crate) enum Source {
+    /// Debian packages, separated by spaces.
+    Packages(&'static str),
+    /// Something that the user provides, and how.
+    Manual(&'static str),
+    /// Hardware, or a toolchain for other hardware. CI may go without it.
+    Machine,
+}
+
+pub(crate) const OPEN_MPI: Need = Need {
+    name: "Open MPI",
+    is_met: |sh| finds_mpi_header(sh, "mpicc.openmpi") && has(sh, "mpiexec.openmpi"),
+    source: Source::Packages("libopenmpi-dev openmpi-bin"),
+};
+pub(crate) const MPICH: Need = Need {
+    name: "MPICH",
+    is_met: |sh| finds_mpi_header(sh, "mpicc.mpich") && has(sh, "mpiexec.mpich"),
+    source: Source::Packages("libmpich-dev mpich"),
+};
+pub(crate) const ANY_MPI: Need = Need {
+    name: "an MPI compiler (mpicc, or the one that MPICC names)",
+    is_met: |sh| finds_mpi_header(sh, &mpi_compiler(sh)),
+    source: OPEN_MPI.source,
+};
+pub(crate) const LIBCLANG: Need = Need {
+    name: "libclang",
+    is_met: |sh| {
+        sh.var_os("LIBCLANG_PATH").is_some()
+            || prints(cmd!(sh, "/sbin/ldconfig -p"), "libclang")
+            || has(sh, "llvm-config")
+    },
+    source: Source::Packages("libclang-dev"),
+};
+pub(crate) const OPENCL: Need = Need {
+    name: "an OpenCL device that clinfo lists",
+    is_met: |sh| prints(cmd!(sh, "clinfo --list"), "Device #"),
+    source: Source::Packages("pocl-opencl-icd ocl-icd-libopencl1 clinfo"),
+};
+pub(crate) const OCLGRIND: Need = Need {
+    name: "Oclgrind",
+    is_met: |sh| has(sh, "oclgrind"),
+    source: Source::Packages("oclgrind"),
+};
+pub(crate) const SHELLCHECK: Need = Need {
+    name: "ShellCheck",
+    is_met: |sh| has(sh, "shellcheck"),
+    source: Source::Packages("shellcheck"),
+};
+pub(crate) const CLANG_FORMAT: Need = Need {
+    name: "clang-format 14",
+    is_met: |sh| has(sh, "clang-format-14"),
+    source: Source::Packages("clang-format-14"),
+};
+pub(crate) const GIT: Need =
+    Need { name: "git", is_met: |sh| has(sh, "git"), source: Source::Packages("git") };
+pub(crate) const REAL_DATA: Need = Need {
+    name: "the real fields and matrices",
+    is_met: |_| workspace::real_data().is_dir(),
+    source: Source::Manual("put them in ../shared/data"),
+};
+pub(crate) const CUDA_SIMULATOR: Need = Need {
+    name: "the CUDA simulator",
+    is_met: |_| workspace::cuda_simulator().is_file(),
+    source: Source::Manual("put it in ../shared/cuda-sim"),
+};
+pub(crate) const CUDA_GPU: Need = Need {
+    name: "an NVIDIA GPU",
+    is_met: |sh| prints(cmd!(sh, "nvidia-smi --list-gpus"), "GPU 0"),
+    source: Source::Machine,
+};
+pub(crate) const AARCH64: Need = Need {
+    name: "Rust's aarch64-unknown-linux-gnu target",
+    is_met: |sh| prints(cmd!(sh, "rustup target list --installed"), "aarch64-unknown-linux-gnu"),
+    source: Source::Machine,
+};
+
+impl Need {
+    /// The need and its cure.
+    pub(crate) fn advice(&self) -> String {
+        match self.source {
+            Source::Packages(packages) => format!("needs {} (apt install {packages})", self.name),
+            Source::Manual(cure) => format!("needs {} ({cure})", self.name),
+            Source::Machine => format!("needs {}", self.name),
+        }
+    }
+}
+
+pub(crate) fn unmet<'a>(sh: &Shell, needs: &'a [Need]) -> Vec<&'a Need> {
+    needs.iter().filter(|need| !(need.is_met)(sh)).collect()
+}
+
+/// The advice for each of `needs`, on one line.
+pub(crate) fn advice(needs: &[&Need]) -> String {
+    needs.iter().map(|need| need.advice()).collect::<Vec<_>>().join("; ")
+}
+
+/// Installs Debian's packages for those of `needs` that have any.
+pub(crate) fn install<'a>(sh: &Shell, needs: impl Iterator<Item = &'a Need>) -> Result<()> {
+    let mut packages = Vec::new();
+    for need in needs {
+        if let Source::Packages(names) = need.source {
+            packages.extend(names.split(' '));
+        }
+    }
+    packages.sort_unstable();
+    packages.dedup();
+    if packages.is_empty() {
+        return Ok(());
+    }
+    if !has(sh, "apt-get") {
+        bail!("--install needs apt-get; install the equivalents of: {}", packages.join(" "));
+    }
+    let apt_get = || {
+        let sudo = (cmd!(sh, "id -u").read()? != "0").then_some("sudo");
+        anyhow::Ok(cmd!(sh, "env {sudo...} env DEBIAN_FRONTEND=noninteractive apt-get --quiet"))
+    };
+    apt_get()?.arg("update").run()?;
+    Ok(apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(packages).run()?)
+}
+
+/// The compiler that the `mpi` crate builds with.
+pub(crate) fn mpi_compiler(sh: &Shell) -> String {
+    sh.var("MPICC").unwrap_or_else(|_| "mpicc".to_owned())
+}
+
+fn finds_mpi_header(sh: &Shell, compiler: &str) -> bool {
+    prints(cmd!(sh, "{compiler} -E -x c -").stdin("#include <mpi.h>"), "MPI_Init")
+}
+
+fn has(sh: &Shell, program: &str) -> bool {
+    prints(cmd!(sh, "{program} --version"), "")
+}
+
+/// Whether `command` succeeds, with `text` in its output.
+fn prints(command: Cmd<'_>, text: &str) -> bool {
+    command.ignore_stderr().read().is_ok_and(|output| output.contains(text))
+}
