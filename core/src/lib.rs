@@ -1,8 +1,45 @@
 //! Correctly rounded sums, reduction operators and numeric types.
+//!
+//! Everything here runs on the calling thread, with the best SIMD that the processor has.
+//!
+//! ```
+//! let terms = [1e100, 0.1, -1e100];
+//! assert_eq!(terms.iter().sum::<f64>(), 0.0);
+//! assert_eq!(isofold_core::sum(&terms), 0.1);
+//! ```
 
+mod component;
+mod element;
 mod error;
+mod exact;
+mod float;
+mod packable;
 mod placement;
+mod real;
+mod reduction;
+mod simd;
+mod tuning;
 
 pub use bytemuck::{Pod, Zeroable};
+pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
+pub use exact::{ExactSum, ExactTerm};
+pub use packable::Packable;
 pub use placement::Placement;
+pub use real::{HpReal, LongDouble, Real2, Real2x2, Real3, Real3x3};
+pub use reduction::{
+    Dot, FastSum, LexMax, LexMin, Located, Max, MaxLoc, Min, MinLoc, Reduction, Sum, dot, partial,
+    reduce, sum,
+};
+
+/// What the other isofold crates need. It is not part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::component::Scalar;
+    pub use crate::exact::accumulator::{
+        DIGITS, SAW_MINUS_INFINITY, SAW_MINUS_ZERO, SAW_NAN, SAW_OTHER_TERM, SAW_PLUS_INFINITY,
+    };
+    pub use crate::packable::ItemList;
+    pub use crate::reduction::{Ids, Merging, Operator, Part, Words};
+    pub use crate::simd::vectorize;
+}

@@ -1,0 +1,146 @@
+//! Sums a block with no rounding, in floats that act as integers. See `docs/exact-sum.md`.
+
+use std::hint::black_box;
+
+use bytemuck::cast_slice;
+use pulp::Simd;
+
+use super::terms::Terms;
+
+/// The top level starts this many binades above the largest term.
+pub(super) const HEADROOM: i32 = 11;
+/// Each level is this many binades below the last.
+pub(super) const LEVEL_BITS: i32 = 45;
+/// The vectors that a block gives each sum, besides a few at its ends. A lower level is not
+/// checked, and leaves its binade after 128.
+pub(super) const STEPS: usize = 112;
+
+/// A sum that starts at `1.5 * 2^exponent`. In that binade it counts units of `2^(exponent - 52)`.
+#[derive(Clone, Copy)]
+pub(super) struct Level {
+    exponent: i32,
+}
+
+impl Level {
+    /// Level `depth` under the one at `top`.
+    #[inline(always)]
+    pub(super) fn new(top: i32, depth: usize) -> Self {
+        Self { exponent: (top - LEVEL_BITS * depth as i32).max(f64::MIN_EXP - 1) }
+    }
+
+    #[inline(always)]
+    pub(super) fn unit(self) -> i32 {
+        self.exponent - 52
+    }
+
+    #[inline(always)]
+    pub(super) fn start(self) -> f64 {
+        f64::from_bits(((self.exponent + 1023) as u64) << 52 | 1 << 51)
+    }
+
+    /// The units that these sums have gained between them.
+    #[inline(always)]
+    pub(super) fn count<S: Simd>(self, simd: S, sums: &[S::f64s]) -> i64 {
+        let mut bits = simd.splat_u64s(0);
+        for &sum in sums {
+            bits = simd.add_u64s(bits, simd.transmute_u64s_f64s(sum));
+        }
+        let starts = self.start().to_bits().wrapping_mul((sums.len() * S::F64_LANES) as u64);
+        cast_slice(&[bits]).iter().fold(starts.wrapping_neg(), |sum, &lane| sum.wrapping_add(lane))
+            as i64
+    }
+}
+
+/// Moves terms into levels.
+#[derive(Clone, Copy)]
+pub(super) struct Splitter<S: Simd> {
+    simd: S,
+    one: S::f64s,
+}
+
+impl<S: Simd> Splitter<S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S) -> Self {
+        Self { simd, one: simd.splat_f64s(black_box(1.0)) }
+    }
+
+    /// Adds `term` to `sum`, and gives the part of it that `sum` gained.
+    #[inline(always)]
+    pub(super) fn add(self, sum: &mut S::f64s, term: S::f64s) -> S::f64s {
+        let Self { simd, one } = self;
+        let before = std::mem::replace(sum, simd.add_f64s(*sum, term));
+        if S::IS_SCALAR {
+            return simd.sub_f64s(*sum, before);
+        }
+        // As a product this runs on the multipliers, which some processors have beside their adders.
+        simd.negate_mul_add_e_f64s(before, one, *sum)
+    }
+}
+
+/// The bits in which some pairs of vectors have differed.
+#[derive(Clone, Copy)]
+pub(super) struct Differences<S: Simd>(S::f64s);
+
+impl<S: Simd> Differences<S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S) -> Self {
+        Self(simd.splat_f64s(0.0))
+    }
+
+    #[inline(always)]
+    pub(super) fn compare(&mut self, simd: S, a: S::f64s, b: S::f64s) {
+        self.0 = simd.or_f64s(self.0, simd.xor_f64s(a, b));
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u64 {
+        cast_slice::<_, u64>(&[self.0]).iter().fold(0, |bits, lane| bits | lane)
+    }
+
+    #[inline(always)]
+    pub(super) fn in_binade(self) -> bool {
+        self.bits() >> 52 != 0
+    }
+
+    #[inline(always)]
+    fn in_magnitude(self) -> bool {
+        self.bits() << 1 != 0
+    }
+}
+
+/// The units that `block` adds to each level, unless the levels cannot hold it.
+///
+/// The block has at most `STEPS * SLOTS` vectors after its unaligned head.
+#[inline(always)]
+pub(super) fn sum_block<S: Simd, T: Terms, const LEVELS: usize, const SLOTS: usize>(
+    simd: S,
+    block: T,
+    top: i32,
+) -> Option<[i64; LEVELS]> {
+    let splitter = Splitter::new(simd);
+    let start = simd.splat_f64s(Level::new(top, 0).start());
+    let mut sums = [[start; SLOTS]; LEVELS];
+    for depth in 1..LEVELS {
+        sums[depth] = [simd.splat_f64s(Level::new(top, depth).start()); SLOTS];
+    }
+    let (mut drift, mut loss) = (Differences::new(simd), Differences::new(simd));
+    block.deal::<S, SLOTS>(
+        simd,
+        #[inline(always)]
+        |slot, mut rest| {
+            for depth in 0..LEVELS - 1 {
+                rest = simd.sub_f64s(rest, splitter.add(&mut sums[depth][slot], rest));
+            }
+            loss.compare(simd, rest, splitter.add(&mut sums[LEVELS - 1][slot], rest));
+            drift.compare(simd, start, sums[0][slot]);
+        },
+    );
+    if drift.in_binade() || loss.in_magnitude() {
+        return None;
+    }
+    let mut counts = [0; LEVELS];
+    for depth in 0..LEVELS {
+        counts[depth] = Level::new(top, depth).count(simd, &sums[depth]);
+    }
+    Some(counts)
+}

@@ -1,0 +1,31 @@
+//! Rounds an integer to a float by integer arithmetic, so that no floating-point mode affects it.
+
+use crate::float::Float;
+
+/// Rounds `(floor + fraction) * 2^exponent` to nearest, with ties to even.
+///
+/// `inexact` says that the fraction, which is below 1, is not 0. `floor` then has more bits than
+/// the format.
+#[inline(always)]
+pub(super) fn round<F: Float>(floor: i128, inexact: bool, exponent: i32) -> F {
+    let negative = floor < 0;
+    let magnitude = floor.unsigned_abs() - u128::from(negative && inexact);
+    if magnitude == 0 {
+        return F::zeroed();
+    }
+    let spare = magnitude.leading_zeros();
+    let aligned = magnitude << spare;
+    let leading = (aligned >> 64) as u64 | u64::from(inexact || aligned as u64 != 0);
+    let unit = exponent - spare as i32 + (128 - F::PRECISION as i32);
+
+    // A subnormal result keeps fewer bits.
+    let dropped = (64 - F::PRECISION as i32 + (F::LEAST_EXPONENT - unit).max(0)).min(65) as u32;
+    let (leading, half) = (u128::from(leading), 1 << (dropped - 1));
+    let mantissa = ((leading + (half - 1) + (leading >> dropped & 1)) >> dropped) as u64;
+
+    // The mantissa's leading bit, and a carry out of it, add to the exponent field.
+    let field =
+        (unit - F::LEAST_EXPONENT).clamp(0, 1 << (8 * size_of::<F>() as u32 - F::PRECISION));
+    let bits = (((field as u64) << (F::PRECISION - 1)) + mantissa).min(F::INFINITY_BITS);
+    F::with_bits(bits | if negative { F::SIGN_BIT } else { 0 })
+}

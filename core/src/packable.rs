@@ -1,0 +1,103 @@
+//! Where arrays meet a ghost exchange, without either knowing the other.
+
+use std::any::Any;
+use std::sync::Mutex;
+
+use bytemuck::Pod;
+
+use crate::{Error, ErrorKind, Result};
+
+/// A field whose listed items a `GhostExchange` can pack into a message and unpack from one.
+///
+/// Slices, arrays, `Vec`s and `NumArray`s implement it. Its methods are not for use or for
+/// implementing outside isofold, and may change.
+pub trait Packable {
+    #[doc(hidden)]
+    fn items(&self) -> usize;
+
+    #[doc(hidden)]
+    fn item_bytes(&self) -> usize;
+
+    #[doc(hidden)]
+    fn pack(&self, list: &ItemList, out: &mut [u8]) -> Result<()>;
+
+    #[doc(hidden)]
+    fn unpack(&mut self, list: &ItemList, bytes: &[u8]) -> Result<()>;
+}
+
+/// The items to pack or unpack, with room for a device's copy of the list.
+pub struct ItemList {
+    indices: Vec<usize>,
+    greatest: Option<usize>,
+    cache: Mutex<Vec<Box<dyn Any + Send>>>,
+}
+
+impl ItemList {
+    /// The list of these items, in this order.
+    pub fn new(indices: Vec<usize>) -> Self {
+        Self { greatest: indices.iter().copied().max(), indices, cache: Mutex::default() }
+    }
+
+    /// The items.
+    pub fn indices(&self) -> &[usize] {
+        &self.indices
+    }
+
+    /// What fields keep between exchanges.
+    pub fn cache(&self) -> &Mutex<Vec<Box<dyn Any + Send>>> {
+        &self.cache
+    }
+
+    /// Checks the list against a field and a message, and says whether anything moves.
+    pub fn moves_bytes(&self, field: &(impl Packable + ?Sized), bytes: usize) -> Result<bool> {
+        let (count, items, item_bytes) = (self.indices.len(), field.items(), field.item_bytes());
+        let message = match self.greatest {
+            Some(index) if index >= items => {
+                format!("item {index} is out of range for an array of {items} items")
+            }
+            _ if count.checked_mul(item_bytes) != Some(bytes) => {
+                format!("{count} items of {item_bytes} bytes do not make {bytes} bytes")
+            }
+            _ => return Ok(bytes > 0),
+        };
+        Err(Error::new(ErrorKind::InvalidArgument, message))
+    }
+}
+
+macro_rules! packable {
+    ($($list:ty $(, const $len:ident)?;)*) => {$(
+        impl<T: Pod $(, const $len: usize)?> Packable for $list {
+            fn items(&self) -> usize {
+                self.len()
+            }
+
+            fn item_bytes(&self) -> usize {
+                size_of::<T>()
+            }
+
+            fn pack(&self, list: &ItemList, out: &mut [u8]) -> Result<()> {
+                if list.moves_bytes(self, out.len())? {
+                    for (item, &index) in out.chunks_exact_mut(size_of::<T>()).zip(&list.indices) {
+                        item.copy_from_slice(bytemuck::bytes_of(&self[index]));
+                    }
+                }
+                Ok(())
+            }
+
+            fn unpack(&mut self, list: &ItemList, bytes: &[u8]) -> Result<()> {
+                if list.moves_bytes(self, bytes.len())? {
+                    for (item, &index) in bytes.chunks_exact(size_of::<T>()).zip(&list.indices) {
+                        self[index] = bytemuck::pod_read_unaligned(item);
+                    }
+                }
+                Ok(())
+            }
+        }
+    )*};
+}
+
+packable! {
+    [T];
+    Vec<T>;
+    [T; N], const N;
+}

@@ -1,0 +1,49 @@
+//! How a reduction is described to a device, and how its results come back.
+
+use crate::Element;
+use crate::component::Scalar;
+
+/// The operators, as values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is named for its type")]
+pub enum Operator {
+    Sum,
+    FastSum,
+    Min,
+    Max,
+    LexMin,
+    LexMax,
+    MinLoc,
+    MaxLoc,
+}
+
+/// One result of a reduction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// How the terms are reduced.
+    pub operator: Operator,
+    /// The type of each component.
+    pub scalar: Scalar,
+    /// The components of a term.
+    pub components: usize,
+    /// Whether the term brings its own id.
+    pub located: bool,
+    /// Which member is reduced, if the term is a tuple.
+    pub member: Option<usize>,
+}
+
+impl Part {
+    pub(super) fn of<T: Element>(operator: Operator) -> Self {
+        let (scalar, components) = (T::SCALAR, T::COMPONENTS);
+        Self { operator, scalar, components, located: false, member: None }
+    }
+}
+
+/// A device's results, in the order of the parts.
+pub trait Words {
+    /// The next exact sum: its digits, and then its flags.
+    fn sum(&mut self) -> &[u64];
+
+    /// The next plain sum, key or id.
+    fn word(&mut self) -> u64;
+}
