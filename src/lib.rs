@@ -1,3 +1,35 @@
-//! The same bits on any thread count, device and rank count.
+//! Device memory, kernels, reductions and collectives with the same correctly rounded bits on any
+//! thread count, device and rank count.
+//!
+//! ```
+//! assert_eq!(isofold::sum(&[1e100, 0.1, -1e100]), 0.1);
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | [`sum`], [`dot`], [`ExactSum`], the operators and the numeric types |
+//! | `accelerator` (default) | Runners, queues, arrays, reducers and kernels, on host threads |
+//! | `parallel` (default) | `launch`, `World` and the collectives, on thread ranks |
+//! | `devinfo` | Device listing and properties |
+//! | `cuda`, `opencl` | That back end. Its driver is loaded at run time. |
+//! | `mpi` | MPI ranks. The build needs an MPI and libclang. |
 
+#[cfg(feature = "accelerator")]
+pub use isofold_accelerator::*;
 pub use isofold_core::*;
+#[cfg(feature = "devinfo")]
+pub use isofold_devinfo::{Backend, DeviceId, DeviceInfo, DeviceKind, Property, devices};
+#[cfg(feature = "parallel")]
+pub use isofold_parallel::*;
+
+/// What most programs use: `use isofold::prelude::*`.
+pub mod prelude {
+    #[cfg(feature = "accelerator")]
+    pub use isofold_accelerator::*;
+    pub use isofold_core::{
+        Dot, ExactSum, FastSum, HpReal, LexMax, LexMin, Located, LongDouble, Max, MaxLoc, Min,
+        MinLoc, Real2, Real2x2, Real3, Real3x3, Sum,
+    };
+    #[cfg(feature = "parallel")]
+    pub use isofold_parallel::*;
+}

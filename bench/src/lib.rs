@@ -1,1 +1,7 @@
-//! Benchmarks.
+//! What the benchmark topics in `src/bin` share.
+
+mod table;
+mod timing;
+
+pub use table::Table;
+pub use timing::{Timings, median, time_together};
