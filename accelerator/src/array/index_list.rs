@@ -1,0 +1,92 @@
+use std::fmt;
+
+use isofold_core::Result;
+
+use crate::memory::Span;
+use crate::{NumArray, RunQueue, invalid};
+
+/// Indices on a device, checked once so that each use checks bounds and repeats in constant time.
+///
+/// ```
+/// # use isofold_accelerator::{IndexList, NumArray, Runner};
+/// let queue = Runner::host()?.queue()?;
+/// let field = NumArray::from_slice(&queue, &[10, 11, 12, 13])?;
+/// let mut edge = NumArray::zeros(&queue, 2)?;
+/// queue.take(&mut edge, &field, &IndexList::new(&queue, &[3, 0])?)?;
+/// assert_eq!(edge.to_vec()?, [13, 10]);
+/// # Ok::<(), isofold_core::Error>(())
+/// ```
+pub struct IndexList {
+    on_device: NumArray<usize>,
+    /// Empty on the host back end, where the array serves.
+    on_host: Vec<usize>,
+    largest: Option<usize>,
+    repeated: Option<usize>,
+}
+
+// Device code reads indices as `u64`.
+const _: () = assert!(usize::BITS == 64, "isofold-accelerator needs a 64-bit target");
+
+impl IndexList {
+    /// Copies `indices` to the queue's device. A list may repeat an index, and can then serve only
+    /// where nothing is written through it.
+    pub fn new(queue: &RunQueue, indices: &[usize]) -> Result<Self> {
+        let mut sorted = indices.to_vec();
+        sorted.sort_unstable();
+        let largest = sorted.last().copied();
+        let repeated = sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
+        drop(sorted);
+        let on_host = if queue.host_threads().is_some() { Vec::new() } else { indices.to_vec() };
+        Ok(Self { on_device: NumArray::from_slice(queue, indices)?, on_host, largest, repeated })
+    }
+
+    /// The number of indices.
+    pub fn len(&self) -> usize {
+        self.on_device.len()
+    }
+
+    /// Whether there are no indices.
+    pub fn is_empty(&self) -> bool {
+        self.on_device.is_empty()
+    }
+
+    /// The indices, in the order given.
+    pub fn indices(&self) -> &[usize] {
+        let queue = self.on_device.queue();
+        let in_place = queue.host_threads().and_then(|_| self.on_device.view().on_host(queue).ok());
+        in_place.unwrap_or(&self.on_host)
+    }
+
+    #[doc(hidden)]
+    pub fn span(&self) -> Span<'_> {
+        self.on_device.view().span()
+    }
+
+    #[doc(hidden)]
+    pub fn largest(&self) -> Option<usize> {
+        self.largest
+    }
+
+    #[doc(hidden)]
+    pub fn require_within(&self, len: usize) -> Result<()> {
+        match self.largest {
+            Some(index) if index >= len => Err(invalid(format!(
+                "the index list holds {index}, which is out of range for a length of {len}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn require_unique(&self) -> Result<()> {
+        self.repeated.map_or(Ok(()), |index| {
+            Err(invalid(format!("the index list repeats {index}, so two writes would race")))
+        })
+    }
+}
+
+impl fmt::Debug for IndexList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IndexList").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

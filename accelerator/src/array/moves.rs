@@ -1,0 +1,207 @@
+//! Copy, fill, take and put.
+
+use bytemuck::Pod;
+use isofold_core::Result;
+
+use super::view::require_equal_lengths;
+use super::{ArrayView, ArrayViewMut, IndexList};
+use crate::backend::Memory;
+use crate::memory::Span;
+use crate::program::{ProgramKey, Source};
+use crate::tuning::LARGEST_FILL_ARGUMENT;
+use crate::{MemoryKind, RunQueue, invalid};
+
+/// Which side of a move the list indexes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Take,
+    Put,
+}
+
+impl RunQueue {
+    /// Copies `source` to `target`, which has as many elements. Their kinds of memory may differ.
+    #[doc(alias = "copyMemory")]
+    pub fn copy<'t, 's, T: Pod>(
+        &self,
+        target: impl Into<ArrayViewMut<'t, T>>,
+        source: impl Into<ArrayView<'s, T>>,
+    ) -> Result<()> {
+        let (target, source) = (target.into(), source.into());
+        require_equal_lengths(target.len(), source.len())?;
+        // SAFETY: the target is exclusive, and the lengths are equal.
+        unsafe { self.copy_bytes(target.span(), source.span()) }
+    }
+
+    /// Sets every element of `target` to `value`.
+    pub fn fill<'t, T: Pod>(&self, target: impl Into<ArrayViewMut<'t, T>>, value: T) -> Result<()> {
+        let mut target = target.into();
+        let (span, pattern) = (target.span(), bytemuck::bytes_of(&value));
+        if pattern.iter().all(|&byte| byte == 0) {
+            // SAFETY: the target is exclusive.
+            return unsafe { self.zero_bytes(span) };
+        }
+        if let Some(threads) = self.host_threads() {
+            let start = &Memory::on_host(span.host_ptr(self)?);
+            return threads.for_each_run(target.len(), size_of::<T>(), move |run| {
+                let first = { *start }.host.cast::<T>().wrapping_add(run.start);
+                // SAFETY: the target is exclusive, and runs lie inside it and do not overlap.
+                let elements = unsafe { std::slice::from_raw_parts_mut(first, run.len()) };
+                elements.fill(bytemuck::pod_read_unaligned(pattern));
+                Ok(())
+            });
+        }
+        let in_host_memory =
+            span.block_on(self)?.is_some_and(|block| block.kind() == MemoryKind::Host);
+        if in_host_memory || pattern.len() > LARGEST_FILL_ARGUMENT {
+            return target.write().map(|mut elements| elements.fill(value));
+        }
+        let unit = Unit::of(pattern.len());
+        let source = || {
+            let units = pattern.len() / unit.bytes();
+            let mut source = Source::new("fill");
+            source
+                .define(&format!("typedef struct {{ {} units[{units}]; }} Pattern;", unit.name()));
+            source.output(unit.name(), "target").value("Pattern", "pattern");
+            source.body(&format!("target[position] = pattern.units[position % {units}];"));
+            source
+        };
+        let key = ProgramKey::of::<Unit>().variant(pattern.len() as u64);
+        // SAFETY: the pattern's size decides the source, and each position writes its own unit.
+        unsafe {
+            self.launch_source(key, span.len() / unit.bytes(), source, |arguments| {
+                arguments.output(span).map(|()| arguments.bytes(pattern))
+            })
+        }
+    }
+
+    /// Gathers along the first dimension: `target[i] = source[list[i]]`.
+    #[doc(alias = "copyFromIndexes", alias = "gather")]
+    pub fn take<'t, 's, T: Pod>(
+        &self,
+        target: impl Into<ArrayViewMut<'t, T>>,
+        source: impl Into<ArrayView<'s, T>>,
+        list: &IndexList,
+    ) -> Result<()> {
+        self.move_listed(Direction::Take, target.into(), source.into(), list)
+    }
+
+    /// Scatters along the first dimension: `target[list[i]] = source[i]`. A list that repeats an
+    /// index is an error.
+    #[doc(alias = "copyToIndexes", alias = "scatter")]
+    pub fn put<'t, 's, T: Pod>(
+        &self,
+        target: impl Into<ArrayViewMut<'t, T>>,
+        source: impl Into<ArrayView<'s, T>>,
+        list: &IndexList,
+    ) -> Result<()> {
+        self.move_listed(Direction::Put, target.into(), source.into(), list)
+    }
+
+    fn move_listed<T: Pod>(
+        &self,
+        direction: Direction,
+        target: ArrayViewMut<'_, T>,
+        source: ArrayView<'_, T>,
+        list: &IndexList,
+    ) -> Result<()> {
+        let (indexed, packed) = match direction {
+            Direction::Take => (source.extents(), target.view().extents()),
+            Direction::Put => (target.view().extents(), source.extents()),
+        };
+        list.require_within(indexed.items())?;
+        if direction == Direction::Put {
+            list.require_unique()?;
+        }
+        if list.len().checked_mul(indexed.item_len()) != Some(packed.len()) {
+            return Err(invalid(format!(
+                "{} items of an array of shape {indexed:?} do not match one of shape {packed:?}",
+                list.len()
+            )));
+        }
+        let item_bytes = indexed.item_len() * size_of::<T>();
+        let (target, source) = (target.span(), source.span());
+        let Some(threads) = self.host_threads() else {
+            // SAFETY: the target is exclusive, and the list and sizes are checked above.
+            return unsafe { self.launch_move::<T>(direction, target, source, list, item_bytes) };
+        };
+        list.span().block_on(self)?;
+        let ends = &[target.host_ptr(self)?, source.host_ptr(self)?].map(Memory::on_host);
+        let (indices, item_len) = (list.indices(), indexed.item_len());
+        threads.for_each_run(list.len(), 2 * item_bytes + size_of::<usize>(), move |run| {
+            let [target, source] = ends.map(|end| end.host.cast::<T>());
+            for (position, &index) in run.clone().zip(&indices[run]) {
+                let (to, from) = if direction == Direction::Take {
+                    (position, index)
+                } else {
+                    (index, position)
+                };
+                // SAFETY: the target is exclusive, and the list and sizes are checked above.
+                unsafe {
+                    let (to, from) = (target.add(to * item_len), source.add(from * item_len));
+                    if item_len == 1 {
+                        to.write(from.read())
+                    } else {
+                        to.copy_from_nonoverlapping(from, item_len)
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// # Safety
+    /// The target is exclusive, the list fits the indexed side, and a put's list has no repeat.
+    pub(super) unsafe fn launch_move<T>(
+        &self,
+        direction: Direction,
+        target: Span<'_>,
+        source: Span<'_>,
+        list: &IndexList,
+        item_bytes: usize,
+    ) -> Result<()> {
+        let unit = Unit::of(size_of::<T>());
+        let width = item_bytes / unit.bytes();
+        let text = || {
+            let (name, assignment) = match direction {
+                Direction::Take => ("take", "target[position] = source[listed];"),
+                Direction::Put => ("put", "target[listed] = source[position];"),
+            };
+            let mut text = Source::new(name);
+            text.output(unit.name(), "target").input(unit.name(), "source");
+            text.input("u64", "list").value("u64", "width");
+            text.body("u64 item = width == 1 ? position : position / width;");
+            text.body("u64 listed = position + (list[item] - item) * width;").body(assignment);
+            text
+        };
+        let key = ProgramKey::of::<Direction>().variant(2 * unit.bytes() as u64 + direction as u64);
+        // SAFETY: the unit and direction decide the source, and the caller vouches for the rest.
+        unsafe {
+            self.launch_source(key, list.len() * width, text, |arguments| {
+                arguments.output(target)?;
+                arguments.input(source)?;
+                arguments.input(list.span())?;
+                arguments.value(&(width as u64));
+                Ok(())
+            })
+        }
+    }
+}
+
+/// The widest integer that elements of some size are made of, as a power of two. Moving these
+/// lets a few kernels serve every type, with neighbouring threads on neighbouring addresses.
+#[derive(Clone, Copy)]
+struct Unit(usize);
+
+impl Unit {
+    fn of(element_bytes: usize) -> Self {
+        Self(element_bytes.trailing_zeros().min(3) as usize)
+    }
+
+    fn bytes(self) -> usize {
+        1 << self.0
+    }
+
+    fn name(self) -> &'static str {
+        ["u8", "u16", "u32", "u64"][self.0]
+    }
+}

@@ -1,0 +1,133 @@
+//! Packs listed items for a ghost exchange, so that only those cross to the host.
+
+use bytemuck::Pod;
+use isofold_core::internal::ItemList;
+use isofold_core::{Packable, Result};
+
+use super::moves::Direction;
+use super::{IndexList, NumArray};
+use crate::memory::{Access, Buffer, Span};
+use crate::{MemoryKind, RunQueue, invalid, lock};
+
+/// What a list keeps on each device that it has been used on.
+struct Route {
+    list: IndexList,
+    staging: Buffer,
+    queue: RunQueue,
+}
+
+/// An item is one entry of the first dimension.
+impl<T: Pod> Packable for NumArray<T> {
+    fn items(&self) -> usize {
+        self.shape.items()
+    }
+
+    fn item_bytes(&self) -> usize {
+        self.shape.item_len() * size_of::<T>()
+    }
+
+    fn pack(&self, list: &ItemList, out: &mut [u8]) -> Result<()> {
+        let (queue, span, item_bytes) = (&self.queue, self.buffer.span(), self.item_bytes());
+        if !has_bytes(self, list, out.len())? {
+            return Ok(());
+        }
+        if self.is_packed_by_the_host() {
+            let mapping = span.map(Access::Read)?;
+            // SAFETY: the mapping holds these bytes, and `&self` keeps writers out.
+            let all = unsafe { std::slice::from_raw_parts(mapping.address(), span.len()) };
+            queue.runner().0.tally.bytes_to_host.add(out.len());
+            with_item_size(item_bytes, |size| {
+                for (item, &index) in out.chunks_exact_mut(size).zip(list.indices()) {
+                    item.copy_from_slice(&all[index * size..][..size]);
+                }
+            });
+            return Ok(());
+        }
+        // SAFETY: the route's lock gives us the staging, which is as long as `out`, and the list
+        // was checked.
+        with_route(queue, list, out.len(), |list, staging| unsafe {
+            queue.launch_move::<T>(Direction::Take, staging, span, list, item_bytes)?;
+            queue.download(out.as_mut_ptr(), staging)
+        })
+    }
+
+    fn unpack(&mut self, list: &ItemList, bytes: &[u8]) -> Result<()> {
+        let (queue, span, item_bytes) = (&self.queue, self.buffer.span(), self.item_bytes());
+        if !has_bytes(self, list, bytes.len())? {
+            return Ok(());
+        }
+        if self.is_packed_by_the_host() {
+            let mapping = span.map(Access::Write)?;
+            // SAFETY: the mapping holds these bytes, and `&mut self` keeps others out.
+            let all = unsafe { std::slice::from_raw_parts_mut(mapping.address(), span.len()) };
+            queue.runner().0.tally.bytes_from_host.add(bytes.len());
+            with_item_size(item_bytes, |size| {
+                for (item, &index) in bytes.chunks_exact(size).zip(list.indices()) {
+                    all[index * size..][..size].copy_from_slice(item);
+                }
+            });
+            return Ok(());
+        }
+        with_route(queue, list, bytes.len(), |list, staging| {
+            list.require_unique()?;
+            // SAFETY: the route's lock gives us the staging, which is as long as `bytes`,
+            // `&mut self` gives us the array, and the list was checked.
+            unsafe {
+                queue.upload(staging, bytes)?;
+                queue.launch_move::<T>(Direction::Put, span, staging, list, item_bytes)
+            }
+        })
+    }
+}
+
+impl<T: Pod> NumArray<T> {
+    fn is_packed_by_the_host(&self) -> bool {
+        self.queue.host_threads().is_some() || self.kind() == MemoryKind::Host
+    }
+}
+
+/// Checks the list against the array and the message, and says whether anything moves.
+fn has_bytes(array: &impl Packable, list: &ItemList, bytes: usize) -> Result<bool> {
+    let (indices, items, item_bytes) = (list.indices(), array.items(), array.item_bytes());
+    if let Some(index) = indices.iter().max().filter(|&&index| index >= items) {
+        return Err(invalid(format!("item {index} is out of range for an array of {items} items")));
+    }
+    if indices.len().checked_mul(item_bytes) != Some(bytes) {
+        let count = indices.len();
+        return Err(invalid(format!(
+            "{count} items of {item_bytes} bytes do not make {bytes} bytes"
+        )));
+    }
+    Ok(bytes > 0)
+}
+
+/// Gives the commonest size to `copy` as a constant, which turns its copies into plain moves.
+#[inline(always)]
+fn with_item_size(size: usize, mut copy: impl FnMut(usize)) {
+    if size == size_of::<f64>() { copy(size_of::<f64>()) } else { copy(size) }
+}
+
+fn with_route(
+    queue: &RunQueue,
+    list: &ItemList,
+    bytes: usize,
+    work: impl FnOnce(&IndexList, Span<'_>) -> Result<()>,
+) -> Result<()> {
+    let mut cache = lock(list.cache());
+    let serves = |route: &Route| std::ptr::eq(route.queue.device(), queue.device());
+    let known = cache.iter().position(|entry| entry.downcast_ref().is_some_and(serves));
+    if known.is_none() {
+        // Where kernels reach pinned memory in place, a message needs no copy of its own.
+        let in_place = queue.device().target()?.single_pass;
+        let kind = if in_place { MemoryKind::Pinned } else { MemoryKind::Device };
+        let (list, staging) =
+            (IndexList::new(queue, list.indices())?, Buffer::empty(queue.runner(), kind));
+        cache.push(Box::new(Route { list, staging, queue: queue.clone() }));
+    }
+    let place = known.unwrap_or(cache.len() - 1);
+    let route: &mut Route = cache[place].downcast_mut().expect("the entry is a route");
+    if route.staging.len() < bytes {
+        route.staging.resize(queue, bytes)?;
+    }
+    work(&route.list, route.staging.span().slice(0..bytes))
+}

@@ -1,0 +1,150 @@
+//! CUDA through the driver API, in the device's primary context, which other libraries share.
+
+mod module;
+mod nvrtc;
+mod stream;
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
+use cudarc::driver::{DriverError, result as driver};
+use isofold_core::{Error, ErrorKind, Result};
+use isofold_devinfo::DeviceInfo;
+
+use super::{Backend, Binary, Memory, Stream, Target};
+use crate::tuning::GPU_GROUP_SIZE;
+use crate::{Language, MemoryKind, Priority};
+
+fn failed_to(action: &'static str) -> impl Fn(DriverError) -> Error {
+    move |error| {
+        let out_of_memory = error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY;
+        let kind = if out_of_memory { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
+        let cause = error.error_string().unwrap_or_default().to_string_lossy();
+        Error::new(kind, format!("CUDA failed to {action}: {cause} ({:?})", error.0))
+    }
+}
+
+/// A primary context that stays retained until the process ends.
+#[derive(Clone, Copy)]
+struct Context(sys::CUcontext);
+
+// SAFETY: the driver API may be called from any thread that has made the context current.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
+
+impl Context {
+    /// Makes driver calls in this context, whichever one the thread used last.
+    fn run<T>(self, calls: impl FnOnce() -> Result<T, DriverError>) -> Result<T, DriverError> {
+        // SAFETY: the context is never released.
+        unsafe { driver::ctx::set_current(self.0) }.and_then(|()| calls())
+    }
+
+    fn allocate(self, kind: MemoryKind, bytes: usize) -> Result<Memory, DriverError> {
+        // SAFETY: the memory is handed on as untyped addresses.
+        self.run(|| unsafe {
+            if kind == MemoryKind::Pinned {
+                let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
+                // With unified addressing the device uses the host's address.
+                let host = driver::malloc_host(bytes, flags)?.cast::<u8>();
+                Ok(Memory { handle: host.expose_provenance() as u64, host })
+            } else if kind == MemoryKind::Unified {
+                let handle =
+                    driver::malloc_managed(bytes, sys::CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL)?;
+                Ok(Memory { handle, host: std::ptr::with_exposed_provenance_mut(handle as usize) })
+            } else {
+                Ok(Memory { handle: driver::malloc_sync(bytes)?, host: null_mut() })
+            }
+        })
+    }
+
+    /// # Safety
+    /// As for `Backend::free`.
+    unsafe fn free(self, kind: MemoryKind, memory: Memory) {
+        // SAFETY: the caller vouches for the memory. A failure only leaks it.
+        let _ = self.run(|| unsafe {
+            match kind {
+                MemoryKind::Pinned => driver::free_host(memory.host.cast()),
+                _ => driver::free_sync(memory.handle),
+            }
+        });
+    }
+}
+
+pub(super) struct Cuda {
+    info: &'static DeviceInfo,
+    context: Context,
+    compiler: nvrtc::Compiler,
+    /// Without this the host faults on managed memory while any kernel runs.
+    shares_managed_memory: bool,
+}
+
+impl Cuda {
+    pub(super) fn open(info: &'static DeviceInfo) -> Result<Self> {
+        let ordinal = info.cuda_ordinal().expect("a CUDA device has an ordinal");
+        let (major, minor) = info.compute_capability().expect("a CUDA device has a capability");
+        let compiler = nvrtc::Compiler::for_device(10 * major + minor)?;
+        let open = || {
+            let device = driver::device::get(ordinal as i32)?;
+            let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
+            // SAFETY: the driver has just given this device.
+            unsafe {
+                Ok((
+                    driver::device::get_attribute(device, attribute)?,
+                    driver::primary_ctx::retain(device)?,
+                ))
+            }
+        };
+        let (concurrent, context) = open().map_err(failed_to("open the device"))?;
+        Ok(Self {
+            info,
+            context: Context(context),
+            compiler,
+            shares_managed_memory: concurrent != 0,
+        })
+    }
+}
+
+impl Backend for Cuda {
+    fn target(&self) -> Option<Target> {
+        Some(Target {
+            language: Language::Cuda,
+            cpu_shaped: false,
+            group_size: GPU_GROUP_SIZE,
+            single_pass: true,
+        })
+    }
+
+    fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Option<Memory>> {
+        if kind == MemoryKind::Unified && !self.shares_managed_memory {
+            let message = format!(
+                "{} has no unified memory that the host may use while kernels run; use device or pinned",
+                self.info.id()
+            );
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        // The driver grants managed memory of any size, and fails only when it is touched.
+        if kind == MemoryKind::Unified && bytes as u64 > self.info.memory_size() {
+            return Ok(None);
+        }
+        match self.context.allocate(kind, bytes) {
+            Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => Ok(None),
+            outcome => outcome.map(Some).map_err(failed_to("allocate memory")),
+        }
+    }
+
+    unsafe fn free(&self, kind: MemoryKind, memory: Memory, _bytes: usize) {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { self.context.free(kind, memory) }
+    }
+
+    fn stream(&self, priority: Priority) -> Result<Option<Box<dyn Stream>>> {
+        let stream = stream::CudaStream::new(self.context, priority);
+        Ok(Some(Box::new(stream.map_err(failed_to("make a queue"))?)))
+    }
+
+    fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
+        Ok(Arc::new(module::CudaBinary::load(self.context, self.compiler.compile(text)?)?))
+    }
+}

@@ -1,0 +1,114 @@
+//! Compiles CUDA C at run time. This needs no GPU.
+
+use std::ffi::CStr;
+
+use cudarc::nvrtc::result::{self as nvrtc, NvrtcError};
+use cudarc::nvrtc::sys;
+use isofold_core::{Error, ErrorKind, Result};
+
+use crate::backend::c_string;
+use crate::invalid;
+
+/// Every operation rounds as IEEE 754 says, and none is fused.
+const EXACT_ARITHMETIC: [&str; 4] =
+    ["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
+
+/// One program in two forms. A driver older than NVRTC takes only the cubin, and a GPU newer than
+/// NVRTC only the PTX.
+pub(super) struct Images {
+    pub(super) cubin: Vec<u8>,
+    /// Ends in a NUL.
+    pub(super) ptx: Vec<u8>,
+}
+
+pub(super) struct Compiler {
+    /// 90 for `sm_90`.
+    architecture: u32,
+}
+
+fn failure(error: NvrtcError) -> Error {
+    Error::new(ErrorKind::Driver, format!("NVRTC failed: {:?}", error.0))
+}
+
+impl Compiler {
+    /// Targets the newest architecture that both NVRTC and the device know, and that
+    /// `ISOFOLD_CUDA_ARCH` allows.
+    pub(super) fn for_device(capability: u32) -> Result<Self> {
+        // SAFETY: this only tries to load the library.
+        if !unsafe { sys::is_culib_present() } {
+            return Err(Error::new(
+                ErrorKind::Driver,
+                "CUDA kernels need NVRTC, and libnvrtc was not found; install the CUDA toolkit or \
+                 PyPI's nvidia-cuda-nvrtc, and put its folder on LD_LIBRARY_PATH",
+            ));
+        }
+        let newest = match std::env::var("ISOFOLD_CUDA_ARCH").unwrap_or_default().as_str() {
+            "" => capability,
+            text => text
+                .trim_start_matches("sm_")
+                .parse::<u32>()
+                .map(|given| given.min(capability))
+                .map_err(|_| {
+                    invalid(format!("ISOFOLD_CUDA_ARCH is {text:?}; it must be like sm_80"))
+                })?,
+        };
+        let known = supported_architectures().map_err(failure)?;
+        let architecture =
+            known.iter().copied().filter(|&known| known <= newest).max().ok_or_else(|| {
+                let message = format!(
+                    "this NVRTC compiles for {known:?}, not sm_{newest}; install an older one"
+                );
+                Error::new(ErrorKind::Unsupported, message)
+            })?;
+        Ok(Self { architecture })
+    }
+
+    pub(super) fn compile(&self, text: &str) -> Result<Images> {
+        let text = c_string(text)?;
+        let program = Program(nvrtc::create_program(&text, Some(c"kernel.cu")).map_err(failure)?);
+        let architecture = format!("--gpu-architecture=sm_{}", self.architecture);
+        let options = [&EXACT_ARITHMETIC[..], &["--std=c++17", &architecture]].concat();
+        // SAFETY: the program and its text are alive.
+        if unsafe { nvrtc::compile_program(program.0, &options) }.is_ok() {
+            return program.images().map_err(failure);
+        }
+        // SAFETY: as above.
+        let log = unsafe { nvrtc::get_program_log(program.0) }.map_err(failure)?;
+        let log = CStr::from_bytes_until_nul(bytemuck::cast_slice(&log)).unwrap_or_default();
+        let message = format!("NVRTC cannot compile it:\n{}", log.to_string_lossy().trim());
+        Err(Error::new(ErrorKind::Kernel, message))
+    }
+}
+
+fn supported_architectures() -> Result<Vec<u32>, NvrtcError> {
+    let mut count = 0;
+    // SAFETY: the list has room for as many as NVRTC has just counted.
+    unsafe {
+        sys::nvrtcGetNumSupportedArchs(&mut count).result()?;
+        let mut architectures = vec![0_u32; count as usize];
+        sys::nvrtcGetSupportedArchs(architectures.as_mut_ptr().cast()).result()?;
+        Ok(architectures)
+    }
+}
+
+struct Program(sys::nvrtcProgram);
+
+impl Program {
+    fn images(&self) -> Result<Images, NvrtcError> {
+        let mut size = 0;
+        // SAFETY: the program is compiled, and the cubin has room for the size that NVRTC gave.
+        unsafe {
+            sys::nvrtcGetCUBINSize(self.0, &mut size).result()?;
+            let mut cubin = vec![0_u8; size];
+            sys::nvrtcGetCUBIN(self.0, cubin.as_mut_ptr().cast()).result()?;
+            Ok(Images { cubin, ptx: bytemuck::cast_vec(nvrtc::get_ptx(self.0)?) })
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: this is the program's one owner. A failure only leaks it.
+        let _ = unsafe { nvrtc::destroy_program(self.0) };
+    }
+}

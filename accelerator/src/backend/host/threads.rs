@@ -1,0 +1,130 @@
+//! The host's parallel loop.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, TryLockError};
+use std::time::Instant;
+
+use isofold_core::{Error, Result};
+
+use super::workers::{Padded, Workers};
+use crate::lock;
+use crate::tuning::{
+    BYTES_WORTH_SHARING, BYTES_WORTH_WAKING, IDLE_BEFORE_SLEEP, RUN_ALIGNMENT, RUNS_PER_THREAD,
+    SMALLEST_RUN_BYTES,
+};
+
+/// The threads of a host runner.
+pub struct Threads {
+    count: usize,
+    team: Mutex<Team>,
+}
+
+struct Team {
+    workers: Workers,
+    /// How many runs of each thread's share are taken. A thread starts with its own share, so it
+    /// finds the same part of an array in its cache call after call.
+    taken: Box<[Padded<AtomicUsize>]>,
+    last_call: Instant,
+}
+
+impl Threads {
+    pub(crate) fn start(count: usize) -> Result<Self> {
+        let team = Team {
+            workers: Workers::start(count)?,
+            taken: (0..count).map(|_| Padded::default()).collect(),
+            last_call: Instant::now(),
+        };
+        Ok(Self { count, team: Mutex::new(team) })
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether work of this size is split among threads.
+    pub(crate) fn pay_off(&self, count: usize, bytes_per_position: usize) -> bool {
+        self.count > 1 && count.saturating_mul(bytes_per_position) >= BYTES_WORTH_SHARING
+    }
+
+    /// Calls `work` on runs that together hold each position of `0..count` once.
+    ///
+    /// Every run is tried, and the error of the lowest one that fails comes back.
+    pub fn for_each_run(
+        &self,
+        count: usize,
+        bytes_per_position: usize,
+        work: impl Fn(Range<usize>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.fold_runs(count, bytes_per_position, || (), |(), run| work(run), |()| ())
+    }
+
+    /// As `for_each_run`, with a state for each thread that takes part.
+    pub(crate) fn fold_runs<S>(
+        &self,
+        count: usize,
+        bytes_per_position: usize,
+        start: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, Range<usize>) -> Result<()> + Sync,
+        finish: impl Fn(&S) + Sync,
+    ) -> Result<()> {
+        let failure = Mutex::new(None::<(usize, Error)>);
+        self.share(count, bytes_per_position, &|runs| {
+            let mut state = start();
+            for run in runs {
+                let first = run.start;
+                if let Err(error) = work(&mut state, run) {
+                    let mut failure = lock(&failure);
+                    if failure.as_ref().is_none_or(|(lowest, _)| first < *lowest) {
+                        *failure = Some((first, error));
+                    }
+                }
+            }
+            finish(&state);
+        });
+        lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    fn share(&self, count: usize, bytes_per_position: usize, job: &(dyn Fn(Runs<'_>) + Sync)) {
+        let team = match self.pay_off(count, bytes_per_position).then(|| self.team.try_lock()) {
+            Some(Ok(team)) => Some(team),
+            Some(Err(TryLockError::Poisoned(team))) => Some(team.into_inner()),
+            // The threads are busy with another caller's work, which leaves no core free.
+            Some(Err(TryLockError::WouldBlock)) | None => None,
+        };
+        let Some(mut team) = team else {
+            return job(&mut std::iter::once(0..count));
+        };
+        let Team { workers, taken, last_call } = &mut *team;
+        let most_runs = (count.saturating_mul(bytes_per_position) / SMALLEST_RUN_BYTES).max(1);
+        let runs_per_share = (most_runs / self.count).clamp(1, RUNS_PER_THREAD);
+        let runs = (runs_per_share * self.count).min(most_runs);
+        let length = count.div_ceil(runs).next_multiple_of(RUN_ALIGNMENT);
+        let shares = &taken[..runs / runs_per_share];
+        shares.iter().for_each(|share| share.0.store(0, Relaxed));
+
+        let wake = count.saturating_mul(bytes_per_position) >= BYTES_WORTH_WAKING
+            || last_call.elapsed() < IDLE_BEFORE_SLEEP;
+        workers.run(wake, &|seat| {
+            let claim = |share: usize| {
+                let taken = &shares[share].0;
+                let run =
+                    (taken.load(Relaxed) < runs_per_share).then(|| taken.fetch_add(1, Relaxed));
+                run.filter(|&run| run < runs_per_share).map(|run| share * runs_per_share + run)
+            };
+            let position = |run: usize| run.saturating_mul(length).min(count);
+            let mut mine = (seat..shares.len())
+                .chain(0..seat)
+                .flat_map(|share| std::iter::from_fn(move || claim(share)))
+                .map(|run| position(run)..position(run + 1))
+                .filter(|run| !run.is_empty());
+            if seat < shares.len() {
+                job(&mut mine);
+            }
+        });
+        *last_call = Instant::now();
+    }
+}
+
+type Runs<'a> = &'a mut dyn Iterator<Item = Range<usize>>;

@@ -1,0 +1,199 @@
+//! OpenCL 1.2, for CPUs and GPUs.
+
+mod module;
+mod stream;
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use isofold_core::{Error, ErrorKind, Result};
+use isofold_devinfo::{DeviceInfo, DeviceKind};
+use opencl3::command_queue::{self as commands};
+use opencl3::device::{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, CL_FP_DENORM, Device};
+use opencl3::error_codes::{
+    CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, ClError,
+};
+use opencl3::memory::{self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use opencl3::types::{CL_BLOCKING, cl_int, cl_mem};
+
+use super::{Backend, Binary, Memory, Place, Stream, Target};
+use crate::tuning::GPU_GROUP_SIZE;
+use crate::{Language, MemoryKind, Priority, invalid};
+use stream::{CommandQueue, OpenClStream};
+
+/// An OpenCL object. All but kernels may be used from any thread, and a kernel has one owner.
+#[derive(Clone, Copy)]
+struct Handle(*mut c_void);
+
+// SAFETY: as the type's comment says.
+unsafe impl Send for Handle {}
+// SAFETY: as the type's comment says.
+unsafe impl Sync for Handle {}
+
+fn is_out_of_memory(code: cl_int) -> bool {
+    [CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_INVALID_BUFFER_SIZE]
+        .contains(&code)
+}
+
+fn failed_to(action: &'static str) -> impl Fn(cl_int) -> Error {
+    move |code| {
+        let kind = if is_out_of_memory(code) { ErrorKind::OutOfMemory } else { ErrorKind::Driver };
+        Error::new(kind, format!("OpenCL failed to {action}: {} ({code})", ClError(code)))
+    }
+}
+
+fn buffer(memory: Memory) -> cl_mem {
+    std::ptr::with_exposed_provenance_mut(memory.handle as usize)
+}
+
+pub(super) struct OpenCl {
+    info: &'static DeviceInfo,
+    device: Handle,
+    /// Kept until the process ends.
+    context: Handle,
+    /// Maps memory, so that the host does not wait behind a user's queue.
+    service: CommandQueue,
+    target: Target,
+    shares_host_memory: bool,
+}
+
+impl OpenCl {
+    pub(super) fn open(info: &'static DeviceInfo) -> Result<Self> {
+        let id = info.opencl_device().expect("an OpenCL device has a handle");
+        let device = Device::new(id);
+        require_exact_arithmetic(info, device)?;
+        let cpu_shaped = is_cpu_shaped(info)?;
+        let largest = device.max_work_group_size().map_err(|ClError(code)| code);
+        let largest = largest.map_err(failed_to("describe the device"))?;
+        let group_size =
+            if cpu_shaped { 1 } else { GPU_GROUP_SIZE.min(1 << largest.max(1).ilog2()) };
+        let context = opencl3::context::context::create_context(&[id], null(), None, null_mut());
+        let (context, id) = (Handle(context.map_err(failed_to("open the device"))?), Handle(id));
+        Ok(Self {
+            info,
+            device: id,
+            context,
+            service: CommandQueue::new(context, id, Priority::Normal)?,
+            target: Target {
+                language: Language::OpenCl,
+                cpu_shaped,
+                group_size,
+                single_pass: false,
+            },
+            shares_host_memory: device.host_unified_memory().unwrap_or(false),
+        })
+    }
+
+    /// Drivers allocate on first use, so this uses the buffer: running out shows here, not later.
+    fn create_buffer(&self, flags: u64, bytes: usize, zeroed: usize) -> Result<Memory, cl_int> {
+        // SAFETY: the context is alive, and no host pointer is given.
+        let created = unsafe { memory::create_buffer(self.context.0, flags, bytes, null_mut()) }?;
+        let memory = Memory { handle: created.expose_provenance() as u64, host: null_mut() };
+        // SAFETY: the buffer is new, and callers zero no more than they allocate.
+        let cleared = unsafe { self.service.zero(Place { memory, offset: 0 }, zeroed) };
+        match cleared.and_then(|event| event.wait()) {
+            Ok(()) => Ok(memory),
+            // SAFETY: nothing else has the buffer.
+            Err(code) => unsafe { memory::release_mem_object(created) }.and(Err(code)),
+        }
+    }
+}
+
+fn require_exact_arithmetic(info: &DeviceInfo, device: Device) -> Result<()> {
+    let single = device.single_fp_config().unwrap_or(0);
+    let needs = [
+        (info.f64_support(), "f64"),
+        (single & CL_FP_DENORM != 0, "f32 subnormals"),
+        (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0, "correctly rounded f32 division"),
+        (device.endian_little().unwrap_or(true), "the host's byte order"),
+    ];
+    needs.into_iter().find(|&(met, _)| !met).map_or(Ok(()), |(_, need)| {
+        let (id, name) = (info.id(), info.name());
+        let message = format!("{id} ({name}) lacks {need}, so it cannot give the host's bits");
+        Err(Error::new(ErrorKind::Unsupported, message))
+    })
+}
+
+fn is_cpu_shaped(info: &DeviceInfo) -> Result<bool> {
+    match std::env::var("ISOFOLD_OPENCL_SHAPE").unwrap_or_default().as_str() {
+        "" => Ok(info.kind() == DeviceKind::Cpu),
+        "cpu" => Ok(true),
+        "gpu" => Ok(false),
+        other => Err(invalid(format!("ISOFOLD_OPENCL_SHAPE is {other:?}; it must be cpu or gpu"))),
+    }
+}
+
+impl Backend for OpenCl {
+    fn target(&self) -> Option<Target> {
+        Some(self.target)
+    }
+
+    fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Option<Memory>> {
+        if kind == MemoryKind::Unified && !self.shares_host_memory {
+            let message = format!("{} has no unified memory; use device or pinned", self.info.id());
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        if bytes as u64 > self.info.max_allocation_size() {
+            return Ok(None);
+        }
+        let placement = if kind == MemoryKind::Device { 0 } else { CL_MEM_ALLOC_HOST_PTR };
+        match self.create_buffer(CL_MEM_READ_WRITE | placement, bytes, 1) {
+            Err(code) if is_out_of_memory(code) => Ok(None),
+            outcome => outcome.map(Some).map_err(failed_to("allocate memory")),
+        }
+    }
+
+    unsafe fn free(&self, _kind: MemoryKind, memory: Memory, _bytes: usize) {
+        // SAFETY: the caller gives up the one reference. A failure only leaks it.
+        let _ = unsafe { memory::release_mem_object(buffer(memory)) };
+    }
+
+    unsafe fn map(&self, at: Place, bytes: usize, write: bool) -> Result<*mut u8> {
+        let flags = if write { CL_MAP_READ | CL_MAP_WRITE } else { CL_MAP_READ };
+        let (queue, buffer, mut mapped) = (self.service.raw(), buffer(at.memory), null_mut());
+        // SAFETY: the caller vouches for the range.
+        let event = unsafe {
+            commands::enqueue_map_buffer(
+                queue,
+                buffer,
+                CL_BLOCKING,
+                flags,
+                at.offset,
+                bytes,
+                &mut mapped,
+                0,
+                null(),
+            )
+        };
+        event.map(stream::Event::new).map_err(failed_to("map memory"))?;
+        Ok(mapped.cast())
+    }
+
+    unsafe fn unmap(&self, memory: Memory, mapped: *mut u8) -> Result<()> {
+        // SAFETY: the caller vouches for the mapping.
+        let event = unsafe {
+            commands::enqueue_unmap_mem_object(
+                self.service.raw(),
+                buffer(memory),
+                mapped.cast(),
+                0,
+                null(),
+            )
+        };
+        event.and_then(|event| stream::Event::new(event).wait()).map_err(failed_to("unmap memory"))
+    }
+
+    fn stream(&self, priority: Priority) -> Result<Option<Box<dyn Stream>>> {
+        let hinted = self.info.has_extension("cl_khr_priority_hints");
+        let priority = if hinted { priority } else { Priority::Normal };
+        let queue = CommandQueue::new(self.context, self.device, priority)?;
+        let bytes = size_of::<super::FaultRecord>();
+        let faults = self.create_buffer(CL_MEM_READ_WRITE, bytes, bytes);
+        Ok(Some(Box::new(OpenClStream::new(queue, faults.map_err(failed_to("make a queue"))?))))
+    }
+
+    fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
+        Ok(Arc::new(module::BuiltProgram::build(self.context, self.device, text)?))
+    }
+}

@@ -1,0 +1,139 @@
+//! Builds programs and launches their kernels.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+
+use isofold_core::{Error, ErrorKind, Result};
+use opencl3::command_queue::{enqueue_nd_range_kernel, flush};
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME};
+use opencl3::kernel::{create_kernel, release_kernel, set_kernel_arg};
+use opencl3::program::{self, CL_PROGRAM_BUILD_LOG};
+use opencl3::types::cl_int;
+
+use super::stream::Event;
+use super::{Handle, failed_to};
+use crate::backend::{Argument, Binary, Geometry, Module, c_string, no_such_entry};
+use crate::invalid;
+
+pub(super) struct BuiltProgram(Handle);
+
+impl Binary for BuiltProgram {}
+
+impl BuiltProgram {
+    pub(super) fn build(context: Handle, device: Handle, text: &str) -> Result<Self> {
+        // Some drivers print their warnings, and the library prints nothing.
+        let options = c"-w -cl-fp32-correctly-rounded-divide-sqrt";
+        let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
+        let created = program::create_program_with_source(context.0, &[&text]);
+        let built = Self(Handle(created.map_err(failed_to("take a program"))?));
+        match program::build_program(built.0.0, &[device.0], options, None, null_mut()) {
+            Err(CL_BUILD_PROGRAM_FAILURE) => {
+                let log =
+                    program::get_program_build_info(built.0.0, device.0, CL_PROGRAM_BUILD_LOG);
+                let log = String::from(log.map_err(failed_to("give the compiler's log"))?);
+                Err(Error::new(
+                    ErrorKind::Kernel,
+                    format!("OpenCL cannot compile it:\n{}", log.trim()),
+                ))
+            }
+            outcome => outcome.map(|()| built).map_err(failed_to("build a program")),
+        }
+    }
+}
+
+impl Drop for BuiltProgram {
+    fn drop(&mut self) {
+        // SAFETY: this gives up its own reference, and kernels hold theirs.
+        let _ = unsafe { program::release_program(self.0.0) };
+    }
+}
+
+/// Kernel objects keep their arguments, so each queue has its own.
+pub(super) struct Kernels {
+    queue: Handle,
+    kernels: Vec<Handle>,
+}
+
+impl Kernels {
+    pub(super) fn new(queue: Handle, program: &BuiltProgram, entries: &[String]) -> Result<Self> {
+        let mut loaded = Self { queue, kernels: Vec::new() };
+        for entry in entries {
+            let kernel =
+                create_kernel(program.0.0, &c_string(entry)?).map_err(|code| match code {
+                    CL_INVALID_KERNEL_NAME => no_such_entry(entry),
+                    code => failed_to("load a kernel")(code),
+                })?;
+            loaded.kernels.push(Handle(kernel));
+        }
+        Ok(loaded)
+    }
+}
+
+impl Module for Kernels {
+    unsafe fn launch(
+        &mut self,
+        entry: usize,
+        geometry: Geometry,
+        arguments: &[Argument],
+        values: &[u8],
+    ) -> Result<()> {
+        let kernel = self.kernels[entry].0;
+        let mut index = 0;
+        let mut set = |bytes: usize, value: *const c_void| {
+            index += 1;
+            // SAFETY: each value holds as many bytes, and the driver copies it.
+            unsafe { set_kernel_arg(kernel, index - 1, bytes, value) }.map_err(|code| {
+                let cause = failed_to("take an argument")(code);
+                Error::new(ErrorKind::Launch, format!("argument {index}: {cause}"))
+            })
+        };
+        for argument in arguments {
+            let mut set_word = |word: u64| set(size_of::<u64>(), (&raw const word).cast());
+            match argument {
+                Argument::Array(at) => {
+                    set_word(at.memory.handle).and_then(|()| set_word(at.offset as u64))?
+                }
+                Argument::Pointer(at) if at.offset != 0 => {
+                    return Err(invalid(
+                        "an OpenCL buffer has no offset: pass the whole array, and the offset as a value",
+                    ));
+                }
+                Argument::Pointer(at) => set_word(at.memory.handle)?,
+                Argument::Constant { memory, .. } => set_word(memory.handle)?,
+                Argument::Value(bytes) => set(bytes.len(), values[bytes.clone()].as_ptr().cast())?,
+            }
+        }
+        if geometry.shared_bytes > 0 {
+            set(geometry.shared_bytes, null())?;
+        }
+        let local = geometry.group_size;
+        let global: [usize; 3] = std::array::from_fn(|axis| geometry.groups[axis] * local[axis]);
+        let axes = global.iter().rposition(|&threads| threads > 1).unwrap_or(0) as u32 + 1;
+        // SAFETY: the caller vouches for the arguments and the queue.
+        let launched: Result<_, cl_int> = unsafe {
+            enqueue_nd_range_kernel(
+                self.queue.0,
+                kernel,
+                axes,
+                null(),
+                global.as_ptr(),
+                local.as_ptr(),
+                0,
+                null(),
+            )
+        };
+        launched
+            .map(Event::new)
+            .and_then(|_| flush(self.queue.0))
+            .map_err(|code| Error::new(ErrorKind::Launch, failed_to("launch it")(code).to_string()))
+    }
+}
+
+impl Drop for Kernels {
+    fn drop(&mut self) {
+        for kernel in &self.kernels {
+            // SAFETY: this gives up its own reference, and queued launches hold theirs.
+            let _ = unsafe { release_kernel(kernel.0) };
+        }
+    }
+}

@@ -1,0 +1,82 @@
+// Neighbouring GPU threads fold neighbouring terms, and the groups stride over the domain.
+//
+// Arrays of scalars define PACKED_X and its kin, and are read in tiles of 16-byte
+// loads. Other terms, and what lies before and after the tiles, are computed one by one.
+
+#if !CPU_SHAPED
+// Each of the two loops below adds at most this many terms to a window, which holds 4095.
+#define TERMS_PER_ROUND 1984
+
+#ifdef PACKED_X
+#define PACK (16 / (int)sizeof(iso_Scalar))
+// Four loads in flight for each thread cover an H100's latency. Narrow integers take one, since
+// arithmetic bounds them and their loop is long already.
+#define LOADS (PACK <= 4 ? 4 : 1)
+#define TILE (GROUP_SIZE * LOADS * PACK)
+typedef union {
+    uint4 bytes;
+    iso_Scalar at[PACK];
+} iso_Pack;
+#endif
+
+#define DECLARE_WINDOW(summand, sum, value) iso_Window window##summand = { { 0 }, 0, 0 };
+#define ADD_SUMMAND(summand, sum, value)                                                           \
+    iso_add_summand(&window##summand, value, sums + sum * SUM_WORDS);
+#define FLUSH_WINDOW(summand, sum, value) iso_flush(window##summand, sums + sum * SUM_WORDS);
+
+DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
+{
+    iso_Words words = iso_no_words();
+    u64 head = 0, tiles = 0, tiled = 0;
+#ifdef PACKED_X
+    GLOBAL const iso_Scalar* x = PACKED_X;
+    GLOBAL const iso_Scalar* y = PACKED_Y;
+    head = min(count, (u64)((0 - (u64)x) % 16 / sizeof(iso_Scalar)));
+    tiles = ((u64)x - (u64)y) % 16 == 0 ? (count - head) / TILE : 0;
+    tiled = tiles * TILE;
+#endif
+    u64 singles = count - tiled;
+    u64 tile = GROUP_INDEX;
+    u64 first_single = (u64)GROUP_INDEX * GROUP_SIZE;
+    while (tile < tiles || first_single < singles) {
+        FOR_EACH_SUMMAND(DECLARE_WINDOW)
+#ifdef PACKED_X
+#pragma unroll 1
+        for (int added = 0; added < TERMS_PER_ROUND && tile < tiles; added += LOADS * PACK) {
+            u64 first = head + tile * TILE + THREAD_IN_GROUP * PACK;
+            iso_Pack xs[LOADS], ys[LOADS];
+#pragma unroll
+            for (int load = 0; load < LOADS; load++) {
+                xs[load].bytes = ((GLOBAL const uint4*)(x + first))[load * GROUP_SIZE];
+                ys[load].bytes = ((GLOBAL const uint4*)(y + first))[load * GROUP_SIZE];
+            }
+#pragma unroll
+            for (int index = 0; index < LOADS * PACK; index++) {
+                int load = index / PACK, lane = index % PACK;
+                u64 position = first + (u64)(load * GROUP_SIZE * PACK + lane);
+                iso_Term term[1];
+                term->value0[0] = TERM_OF(xs[load].at[lane], ys[load].at[lane]);
+                term->id0 = PACKED_ID(position);
+                iso_add_words(&words, term);
+                FOR_EACH_SUMMAND(ADD_SUMMAND)
+            }
+            tile += GROUP_COUNT;
+        }
+#endif
+#pragma unroll 1
+        for (int added = 0; added < TERMS_PER_ROUND && first_single < singles; added++) {
+            u64 single = first_single + THREAD_IN_GROUP;
+            if (single < singles) {
+                iso_Term term[1] = { 0 };
+                iso_element(single < head ? single : single + tiled, term AND_ARGUMENTS);
+                iso_add_words(&words, term);
+                FOR_EACH_SUMMAND(ADD_SUMMAND)
+            }
+            first_single += (u64)GROUP_COUNT * GROUP_SIZE;
+        }
+        FOR_EACH_SUMMAND(FLUSH_WINDOW)
+    }
+    return words;
+}
+#endif
+

@@ -1,0 +1,180 @@
+//! Queues, and the bookkeeping that orders their work on shared memory.
+
+mod event;
+mod fault;
+mod launch;
+mod timeline;
+mod transfer;
+
+use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use isofold_core::{Error, Result};
+
+pub use event::Event;
+pub use launch::Arguments;
+use launch::Launcher;
+pub(crate) use launch::Lists;
+pub(crate) use timeline::{Step, Timeline};
+
+use crate::backend::Stream;
+use crate::backend::host::Threads;
+use crate::device::Device;
+use crate::memory::{Access, Block};
+use crate::{Runner, lock};
+
+/// How a device ranks a queue's work against that of its other queues.
+///
+/// It is a hint. CUDA follows it, and so does an OpenCL device with `cl_khr_priority_hints`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Priority {
+    /// Yields to other work.
+    Low,
+    /// What [`Runner::queue`] gives.
+    #[default]
+    Normal,
+    /// Goes first, as packing a halo should.
+    High,
+}
+
+/// An ordered stream of work on a [`Runner`]'s device.
+///
+/// On OpenCL and CUDA a call returns once the work is queued. On the host it returns once the work
+/// is done. Queues that share an array need no events: each waits for the others' use of it. A
+/// clone is another handle to the same queue.
+///
+/// ```
+/// # use isofold_accelerator::{NumArray, Runner};
+/// let queue = Runner::host()?.queue()?;
+/// let mut field = NumArray::zeros(&queue, 4)?;
+/// queue.fill(field.slice_mut(1..3), 7)?;
+/// queue.barrier()?;
+/// assert_eq!(field.to_vec()?, [0, 7, 7, 0]);
+/// # Ok::<(), isofold_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct RunQueue(Arc<QueueState>);
+
+struct QueueState {
+    runner: Runner,
+    priority: Priority,
+    /// `None` on the host.
+    timeline: Option<Arc<Timeline>>,
+    launcher: Mutex<Launcher>,
+    /// The first error of a kernel that no call has reported yet.
+    fault: Mutex<Option<Error>>,
+}
+
+impl RunQueue {
+    pub(crate) fn new(runner: &Runner, priority: Priority) -> Result<Self> {
+        let stream = runner.0.device.backend.stream(priority)?;
+        runner.0.live_queues.fetch_add(1, Relaxed);
+        Ok(Self(Arc::new(QueueState {
+            runner: runner.clone(),
+            priority,
+            timeline: stream.map(|stream| Arc::new(Timeline::new(stream))),
+            launcher: Mutex::default(),
+            fault: Mutex::new(None),
+        })))
+    }
+
+    /// The runner that made this queue.
+    pub fn runner(&self) -> &Runner {
+        &self.0.runner
+    }
+
+    /// The priority that the queue was made with.
+    pub fn priority(&self) -> Priority {
+        self.0.priority
+    }
+
+    /// Blocks until all work so far is done, and reports a fault in one of its kernels.
+    #[doc(alias = "synchronize")]
+    pub fn barrier(&self) -> Result<()> {
+        self.record()?.wait()
+    }
+
+    /// Marks the work so far.
+    #[doc(alias = "recordEvent")]
+    pub fn record(&self) -> Result<Event> {
+        let step = self.0.timeline.as_ref().map(Timeline::advance);
+        step.as_ref().map(Step::event).transpose()?;
+        Ok(Event { queue: self.clone(), step })
+    }
+
+    /// Holds this queue's later work back until `event` is done. It blocks the caller only if the
+    /// event is of another device.
+    #[doc(alias = "waitEvent")]
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        match (&event.step, &self.0.timeline) {
+            (None, _) => Ok(()),
+            (Some(step), Some(timeline)) if std::ptr::eq(self.device(), event.queue.device()) => {
+                step.precede(timeline)
+            }
+            (Some(step), _) => step.wait(),
+        }
+    }
+
+    /// The threads to run native code on, if this is a queue of the host.
+    #[doc(hidden)]
+    pub fn host_threads(&self) -> Option<&Threads> {
+        self.0.timeline.is_none().then(|| &self.0.runner.0.threads)
+    }
+
+    pub(crate) fn device(&self) -> &'static Device {
+        self.0.runner.0.device
+    }
+
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        self.0.timeline.as_ref().expect("only a device's queue takes asynchronous work")
+    }
+
+    /// Queues `work` after whatever conflicts with its use of memory, and records that use.
+    pub(crate) fn submit<'a>(
+        &self,
+        uses: impl Iterator<Item = (&'a Arc<Block>, Access)> + Clone,
+        work: impl FnOnce(&dyn Stream) -> Result<()>,
+    ) -> Result<Step> {
+        let timeline = self.timeline();
+        for (block, access) in uses.clone() {
+            block.before_work(access, timeline)?;
+        }
+        // Work that fails may have been queued in part, so its use counts too.
+        let outcome = work(&*timeline.stream);
+        let step = timeline.advance();
+        let mut awaited_elsewhere = self.0.runner.0.live_queues.load(Relaxed) > 1;
+        for (block, access) in uses {
+            block.record(access, &step);
+            awaited_elsewhere |= block.is_host_visible();
+        }
+        outcome?;
+        // An event recorded later would make whoever waits for this wait for later work too.
+        if awaited_elsewhere {
+            step.event()?;
+        }
+        Ok(step)
+    }
+
+    pub(crate) fn with_launcher<R>(&self, work: impl FnOnce(&mut Launcher) -> R) -> R {
+        work(&mut lock(&self.0.launcher))
+    }
+}
+
+impl Drop for QueueState {
+    fn drop(&mut self) {
+        self.runner.0.live_queues.fetch_sub(1, Relaxed);
+        // Kernels in flight need their modules. A failure here has nobody left to hear of it.
+        let _ = self.timeline.as_ref().map(|timeline| timeline.advance().wait());
+    }
+}
+
+impl fmt::Debug for RunQueue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunQueue")
+            .field("device", &self.device().info.id())
+            .field("priority", &self.priority())
+            .finish()
+    }
+}

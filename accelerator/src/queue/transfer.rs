@@ -1,0 +1,120 @@
+//! Untyped copies and clearing, between any kinds of memory.
+
+use isofold_core::Result;
+
+use super::RunQueue;
+use crate::backend::{Memory, Place};
+use crate::memory::{Access, Span};
+
+impl RunQueue {
+    /// # Safety
+    /// The caller has `to` to itself.
+    pub(crate) unsafe fn zero_bytes(&self, to: Span<'_>) -> Result<()> {
+        let Some(block) = to.block_on(self)? else { return Ok(()) };
+        if to.place().memory.handle == 0 {
+            let mapping = to.map(Access::Write)?;
+            // SAFETY: the mapping holds these bytes, and the caller has them to itself.
+            return self.on_host(mapping.address(), to.len(), |to, _, bytes| unsafe {
+                to.write_bytes(0, bytes);
+            });
+        }
+        // SAFETY: the use is recorded, so nothing frees or touches the bytes in the meantime.
+        self.submit([(block, Access::Write)].into_iter(), |stream| unsafe {
+            stream.zero(to.place(), to.len())
+        })?;
+        Ok(())
+    }
+
+    /// # Safety
+    /// The caller has `to` to itself, and `from` is as long and initialized.
+    pub(crate) unsafe fn copy_bytes(&self, to: Span<'_>, from: Span<'_>) -> Result<()> {
+        let (Some(target), Some(source)) = (to.block_on(self)?, from.block_on(self)?) else {
+            return Ok(());
+        };
+        let tally = &self.runner().0.tally;
+        match (source.is_host_visible(), target.is_host_visible()) {
+            (false, true) => tally.bytes_to_host.add(to.len()),
+            (true, false) => tally.bytes_from_host.add(to.len()),
+            _ => {}
+        }
+        if to.place().memory.handle == 0 && from.place().memory.handle == 0 {
+            let (target, source) = (to.map(Access::Write)?, from.map(Access::Read)?);
+            // SAFETY: the mappings hold these bytes, and the caller has the target to itself.
+            return unsafe { self.copy_on_host(target.address(), source.address(), to.len()) };
+        }
+        let uses = [(source, Access::Read), (target, Access::Write)];
+        // SAFETY: the uses are recorded, so nothing frees or touches the bytes in the meantime.
+        self.submit(uses.into_iter(), |stream| unsafe {
+            stream.copy(to.place(), from.place(), to.len())
+        })?;
+        Ok(())
+    }
+
+    /// Is done with `from` when it returns.
+    ///
+    /// # Safety
+    /// The caller has `to` to itself, and `from` is as long.
+    pub(crate) unsafe fn upload(&self, to: Span<'_>, from: &[u8]) -> Result<()> {
+        self.runner().0.tally.bytes_from_host.add(from.len());
+        // SAFETY: a write only reads the host's bytes.
+        unsafe { self.exchange(to, Access::Write, from.as_ptr().cast_mut()) }
+    }
+
+    /// Waits for the bytes, and reports a fault in this queue's kernels.
+    ///
+    /// # Safety
+    /// `to` is valid for writes of as many bytes as `from`, which is initialized.
+    pub(crate) unsafe fn download(&self, to: *mut u8, from: Span<'_>) -> Result<()> {
+        self.runner().0.tally.bytes_to_host.add(from.len());
+        // SAFETY: the caller vouches for `to`.
+        unsafe { self.exchange(from, Access::Read, to)? };
+        self.report_fault()
+    }
+
+    /// Reads or writes `span` from the host, and blocks until that is done.
+    unsafe fn exchange(&self, span: Span<'_>, access: Access, host: *mut u8) -> Result<()> {
+        let Some(block) = span.block_on(self)? else { return Ok(()) };
+        if span.is_mappable() {
+            let mapping = span.map(access)?;
+            let (to, from) = access.direct(mapping.address(), host);
+            // SAFETY: the caller vouches for `host`, and the mapping holds as many bytes.
+            unsafe { self.copy_on_host(to, from, span.len())? };
+            return mapping.close();
+        }
+        let (to, from) =
+            access.direct(span.place(), Place { memory: Memory::on_host(host), offset: 0 });
+        // SAFETY: the use is recorded, and the host's bytes are borrowed until the wait ends.
+        let queued = self.submit([(block, access)].into_iter(), |stream| unsafe {
+            stream.copy(to, from, span.len())
+        });
+        match queued {
+            Ok(step) => step.wait(),
+            Err(error) => self.timeline().advance().wait().and(Err(error)),
+        }
+    }
+
+    unsafe fn copy_on_host(&self, to: *mut u8, from: *mut u8, bytes: usize) -> Result<()> {
+        let from = Memory::on_host(from);
+        self.on_host(to, bytes, |to, offset, bytes| {
+            let from = &from;
+            // SAFETY: the caller vouches for both ranges, and runs do not overlap.
+            unsafe { to.copy_from_nonoverlapping(from.host.add(offset), bytes) }
+        })
+    }
+
+    /// Splits bytes among the threads, which also puts new pages near the thread that will use
+    /// them. `work` gets each run's address, offset and length.
+    fn on_host(
+        &self,
+        start: *mut u8,
+        bytes: usize,
+        work: impl Fn(*mut u8, usize, usize) + Sync,
+    ) -> Result<()> {
+        let start = &Memory::on_host(start);
+        self.runner().0.threads.for_each_run(bytes, 1, move |run| {
+            let start: Memory = *start;
+            work(start.host.wrapping_add(run.start), run.start, run.len());
+            Ok(())
+        })
+    }
+}

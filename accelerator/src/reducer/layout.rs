@@ -1,0 +1,189 @@
+//! Spells a reduction's operators as the macros that `device_code/reduce.h` expands.
+
+use isofold_core::internal::{
+    DIGITS, Operator, Part, SAW_MINUS_INFINITY, SAW_MINUS_ZERO, SAW_NAN, SAW_OTHER_TERM,
+    SAW_PLUS_INFINITY, Scalar,
+};
+use isofold_core::{Error, ErrorKind, Result};
+
+use crate::backend::Target;
+use crate::device_code;
+use crate::program::{ProgramText, Source};
+use crate::tuning::{GPU_LEVELS, GPU_SUMS_WITH_ALL_LEVELS};
+
+/// An exact sum's digits and its flags.
+pub(super) const SUM_WORDS: usize = DIGITS + 1;
+
+/// `Reduction::parts`.
+pub(super) type Parts = fn(&mut dyn FnMut(Part));
+
+/// The C type of a scalar, and how many of them make one.
+pub(super) fn c_scalars(scalar: Scalar) -> (&'static str, usize) {
+    match scalar {
+        Scalar::I8 => ("i8", 1),
+        Scalar::I16 => ("i16", 1),
+        Scalar::I32 => ("i32", 1),
+        Scalar::I64 => ("i64", 1),
+        Scalar::U8 => ("u8", 1),
+        Scalar::U16 => ("u16", 1),
+        Scalar::U32 => ("u32", 1),
+        Scalar::U64 => ("u64", 1),
+        Scalar::F32 => ("f32", 1),
+        Scalar::F64 => ("f64", 1),
+        Scalar::HpReal | Scalar::LongDouble => ("f64", 2),
+    }
+}
+
+fn is_float(scalar: Scalar) -> bool {
+    c_scalars(scalar).0.starts_with('f')
+}
+
+/// What comes back from a device: exact sums, and then plain words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ResultSize {
+    pub(super) sums: usize,
+    pub(super) words: usize,
+}
+
+impl ResultSize {
+    pub(super) fn of(parts: Parts) -> Result<Self> {
+        let (mut size, mut has_long_double) = (Self::default(), false);
+        parts(&mut |part| {
+            let scalars = part.components * c_scalars(part.scalar).1;
+            has_long_double |= matches!(part.scalar, Scalar::LongDouble);
+            match part.operator {
+                Operator::Sum if is_float(part.scalar) => size.sums += part.components,
+                Operator::MinLoc | Operator::MaxLoc => size.words += scalars + 1,
+                _ => size.words += scalars,
+            }
+        });
+        if has_long_double {
+            let message =
+                "devices have no long double; reduce LongDouble on the host, or use HpReal";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        Ok(size)
+    }
+
+    pub(super) fn total(self) -> usize {
+        self.sums * SUM_WORDS + self.words
+    }
+}
+
+/// The fields of `iso_Term`, and the entries of each `FOR_EACH` macro.
+#[derive(Default)]
+pub(super) struct Layout {
+    fields: Vec<String>,
+    summands: Vec<String>,
+    words: Vec<String>,
+    merges: Vec<String>,
+    sums: usize,
+    sums_f64: bool,
+}
+
+impl Layout {
+    pub(super) fn of(parts: Parts) -> Self {
+        let mut layout = Self::default();
+        parts(&mut |part| layout.add(part));
+        layout
+    }
+
+    fn add(&mut self, Part { operator, scalar, components, member, .. }: Part) {
+        let (member, (c_type, width)) = (member.unwrap_or(0), c_scalars(scalar));
+        let field = format!("{c_type} value{member}[{}]; u64 id{member};", components * width);
+        if !self.fields.contains(&field) {
+            self.fields.push(field);
+        }
+        let values: Vec<_> =
+            (0..components * width).map(|index| format!("term->value{member}[{index}]")).collect();
+        let descending = matches!(operator, Operator::Max | Operator::LexMax | Operator::MaxLoc);
+        let key = |value: &String| {
+            let kind = match &c_type[..1] {
+                "i" => "signed",
+                "u" => "unsigned",
+                _ => c_type,
+            };
+            format!("iso_key_{kind}({value}, {descending})")
+        };
+        let no_terms = "~(u64)0";
+        match operator {
+            Operator::Sum if is_float(scalar) => {
+                self.sums_f64 |= c_type == "f64";
+                values.chunks(width).for_each(|summands| self.add_sum(summands));
+            }
+            Operator::FastSum if is_float(scalar) => {
+                let bits = values.iter().map(|value| format!("f64_to_bits((f64){value})"));
+                self.add_words("iso_float_add", "0", bits);
+            }
+            Operator::Sum | Operator::FastSum => {
+                self.add_words(
+                    "iso_wrapping_add",
+                    "0",
+                    values.iter().map(|value| format!("(u64){value}")),
+                );
+            }
+            Operator::Min | Operator::Max => {
+                for component in values.chunks(width) {
+                    self.add_words("iso_keep_least", no_terms, component.iter().map(key));
+                }
+            }
+            Operator::LexMin | Operator::LexMax => {
+                self.add_words("iso_keep_least", no_terms, values.iter().map(key));
+            }
+            Operator::MinLoc | Operator::MaxLoc => {
+                let keys = values.iter().map(key).chain([format!("term->id{member}")]);
+                self.add_words("iso_keep_least", no_terms, keys);
+            }
+        }
+    }
+
+    fn add_sum(&mut self, summands: &[String]) {
+        for value in summands {
+            self.summands.push(format!("{}, {}, (f64){value}", self.summands.len(), self.sums));
+        }
+        self.sums += 1;
+    }
+
+    /// Adds words that `merge` takes as one.
+    fn add_words(&mut self, merge: &str, identity: &str, values: impl Iterator<Item = String>) {
+        let first = self.words.len();
+        for value in values {
+            self.words.push(format!("{}, {identity}, {value}", self.words.len()));
+        }
+        self.merges.push(format!("{merge}, {first}, {}", self.words.len() - first));
+    }
+
+    /// The whole program that reduces the terms which `source` computes.
+    pub(super) fn program(&self, source: Source, target: Target) -> ProgramText {
+        // An f32 has 29 bits fewer, which is most of a level.
+        let all_levels = self.sums_f64 && self.summands.len() <= GPU_SUMS_WITH_ALL_LEVELS;
+        let types = format!("typedef struct {{ {} }} iso_Term;\n", self.fields.join(" "));
+        let mut skeleton = String::new();
+        for (name, value) in [
+            ("SUMS", self.sums as u64),
+            ("WORDS", self.words.len() as u64),
+            ("LEVELS", (GPU_LEVELS - usize::from(!all_levels)) as u64),
+            ("DIGITS", DIGITS as u64),
+            ("SAW_NAN", SAW_NAN),
+            ("SAW_PLUS_INFINITY", SAW_PLUS_INFINITY),
+            ("SAW_MINUS_INFINITY", SAW_MINUS_INFINITY),
+            ("SAW_MINUS_ZERO", SAW_MINUS_ZERO),
+            ("SAW_OTHER", SAW_OTHER_TERM),
+        ] {
+            skeleton += &format!("#define {name} {value}\n");
+        }
+        for (name, entries) in
+            [("SUMMAND", &self.summands), ("WORD", &self.words), ("MERGE", &self.merges)]
+        {
+            skeleton += &format!("#define FOR_EACH_{name}(X)");
+            skeleton.extend(entries.iter().map(|entry| format!(" \\\n    X({entry})")));
+            skeleton += "\n";
+        }
+        skeleton += device_code::REDUCE;
+        let mut program = source.assemble(&types, Some("iso_Term* term"), &skeleton);
+        if !target.single_pass {
+            program.entries.push("iso_finish".to_owned());
+        }
+        program
+    }
+}

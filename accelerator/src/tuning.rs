@@ -1,0 +1,82 @@
+//! Every tuning figure, with its reason.
+
+use std::time::Duration;
+
+/// Host work that touches fewer bytes stays on the caller. One thread streams this much in a few
+/// microseconds, several times what it takes to hand work to a spinning thread and merge.
+pub(crate) const BYTES_WORTH_SHARING: usize = 512 << 10;
+
+/// Waking a sleeping thread costs the caller a system call, which only this much work repays,
+/// unless calls follow each other closely.
+pub(crate) const BYTES_WORTH_WAKING: usize = 4 << 20;
+
+/// The least that a thread claims at a time, so that claiming costs nothing beside the work.
+pub(crate) const SMALLEST_RUN_BYTES: usize = 64 << 10;
+
+/// Each thread's share is cut in this many runs, so that others can take over a late thread's.
+pub(crate) const RUNS_PER_THREAD: usize = 8;
+
+/// Runs start at multiples of this many positions: threads then share no cache line.
+pub(crate) const RUN_ALIGNMENT: usize = 64;
+
+/// How long an idle thread looks for work before it sleeps. It spans the gap between the kernels
+/// of a time step.
+pub(crate) const IDLE_BEFORE_SLEEP: Duration = Duration::from_micros(200);
+
+/// Spins between offers of the core to another thread, which matters with more threads than cores.
+pub(crate) const SPINS_PER_YIELD: u32 = 64;
+
+/// Computed terms are folded in blocks of this size, which stay in the first-level cache.
+pub(crate) const HOST_BLOCK_BYTES: usize = 8 << 10;
+
+/// Host arrays start on a cache line, which is also the widest vector.
+pub(crate) const HOST_ALIGNMENT: usize = 64;
+
+/// The smallest block of the pool. Device allocators hand out nothing finer.
+pub(crate) const SMALLEST_BLOCK_BYTES: usize = 256;
+
+/// Block sizes between two powers of two, as a power of two: a block wastes at most an eighth.
+pub(crate) const SIZE_CLASS_BITS: u32 = 3;
+
+/// Blocks are rounded up by at most this, so that a huge array that fits the device is not refused.
+pub(crate) const COARSEST_BLOCK_STEP: usize = 2 << 20;
+
+/// The pool keeps at most this fraction of the device's memory, leaving the rest to other libraries.
+pub(crate) const POOL_SHARE_OF_MEMORY: usize = 8;
+
+/// The pool's capacity where the size of memory is unknown.
+pub(crate) const SMALLEST_POOL_CAPACITY: usize = 64 << 20;
+
+/// Events that a queue keeps. A wait for older work uses a later event, which is only slower.
+pub(crate) const EVENT_SLOTS: usize = 32;
+
+/// Threads in a GPU group: eight warps keep the merge within a group short.
+pub(crate) const GPU_GROUP_SIZE: usize = 256;
+
+/// Groups that a reduction gives each GPU compute unit where the driver cannot say how many fit.
+pub(crate) const GPU_GROUPS_PER_UNIT: usize = 4;
+
+/// The fewest terms that a GPU thread reduces, since ending a thread costs as much as several.
+pub(crate) const GPU_TERMS_PER_THREAD: usize = 8;
+
+/// Runs for each core of a CPU OpenCL device: enough to even out a core that starts late.
+pub(crate) const CPU_GROUPS_PER_UNIT: usize = 8;
+
+/// The shortest run of a CPU OpenCL device, about what handing it to a core costs.
+pub(crate) const CPU_POSITIONS_PER_GROUP: usize = 4096;
+
+/// The largest value that `fill` passes as a kernel argument. OpenCL promises 1 KiB for all of them.
+pub(crate) const LARGEST_FILL_ARGUMENT: usize = 512;
+
+/// The most terms for one group, which keeps each word of its exact sum clear of overflow.
+pub(crate) const MOST_TERMS_PER_GROUP: usize = 1 << 28;
+
+/// Levels of a GPU thread's exact sum. Four take terms down to 2^-68 of the thread's largest, and
+/// need 12 of the 40 additions that an H100 can do for each term that it reads.
+pub(crate) const GPU_LEVELS: usize = 4;
+
+/// With more sums than this in one pass, each gets a level less, to keep them all in registers.
+pub(crate) const GPU_SUMS_WITH_ALL_LEVELS: usize = 3;
+
+/// Listed elements that the host gathers for one fold: enough for its vector loop to pay.
+pub(crate) const GATHERED_TERMS: usize = 512;
