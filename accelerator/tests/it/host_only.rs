@@ -1,0 +1,60 @@
+//! The host's threads, on sizes at which they share the work.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fastrand::Rng;
+use isofold_accelerator::{DeviceId, NumArray, Reducer, RunQueue, Runner};
+use isofold_core::{LongDouble, MinLoc, Result, Sum};
+
+use crate::support::oracle;
+
+fn queue_on(threads: usize) -> RunQueue {
+    Runner::builder().device(DeviceId::HOST).threads(threads).open().unwrap().queue().unwrap()
+}
+
+#[test]
+fn any_thread_count_gives_the_same_bits() -> Result<()> {
+    for seed in 0..4 {
+        let terms = oracle::hard_terms(&mut Rng::with_seed(seed), 700_000);
+        let least = (0..terms.len()).min_by(|&a, &b| terms[a].total_cmp(&terms[b])).unwrap();
+        let expected = (oracle::sum(&terms).to_bits(), least as u64);
+        for queue in [1, 2, 7].map(queue_on) {
+            let array = NumArray::from_slice(&queue, &terms)?;
+            let (sum, least) = Reducer::new(&queue)?.reduce((Sum, MinLoc), .., &array)?.wait()?;
+            assert_eq!((sum.to_bits(), least.id), expected, "seed {seed}, {:?}", queue.runner());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn long_double_is_summed_left_to_right_on_any_thread_count() -> Result<()> {
+    // In order, each 1 is lost against the first term. In any other, some survive.
+    let mut terms = vec![LongDouble::from(1.0); 50_000];
+    (terms[0], terms[49_999]) = (LongDouble::from(1e35), LongDouble::from(-1e35));
+    let queue = queue_on(4);
+    let array = NumArray::from_slice(&queue, &terms)?;
+    assert_eq!(Reducer::new(&queue)?.reduce(Sum, .., &array)?.wait()?, LongDouble::from(0.0));
+    Ok(())
+}
+
+#[test]
+fn threads_visit_each_position_once_even_after_a_panic() -> Result<()> {
+    for queue in [2, 3, 16].map(queue_on) {
+        let threads = queue.host_threads().unwrap();
+        let panics =
+            || threads.for_each_run(1 << 20, 64, |_| std::panic::resume_unwind(Box::new(())));
+        assert!(catch_unwind(AssertUnwindSafe(panics)).is_err());
+        for (count, bytes) in [(0, 8), (1, 1 << 30), (65, 1 << 20), (9001, 64), (100_003, 8)] {
+            let visits: Vec<AtomicU8> = (0..count).map(|_| AtomicU8::new(0)).collect();
+            threads.for_each_run(count, bytes, |run| {
+                visits[run].iter().for_each(|visits| _ = visits.fetch_add(1, Relaxed));
+                Ok(())
+            })?;
+            assert!(visits.iter().all(|visits| visits.load(Relaxed) == 1), "{count} positions");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! One body of tests for every back end. `ISOFOLD_DEVICE` chooses the device.
+
+mod arrays;
+mod errors;
+mod handwritten;
+mod host_only;
+mod moves;
+mod nvrtc;
+mod oclgrind;
+mod ordering;
+mod pool;
+mod real_data;
+mod reduce;
+mod storage;
+mod support;

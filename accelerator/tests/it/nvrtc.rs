@@ -1,0 +1,55 @@
+//! What only a CUDA device shows.
+
+#![cfg(all(target_os = "linux", feature = "cuda"))]
+
+use isofold_accelerator::{DeviceId, Language, NumArray, RawArgument, RawKernel, Runner};
+use isofold_core::{ErrorKind, Result};
+
+use crate::support::{assert_refused, child, queue};
+
+#[test]
+#[ignore = "needs a CUDA device"]
+fn a_missing_compiler_is_an_error_that_says_where_to_get_it() {
+    if !child::is_child() {
+        return child::rerun_without("nvrtc");
+    }
+    assert_refused(
+        Runner::new(DeviceId::cuda(0)),
+        ErrorKind::Driver,
+        &["NVRTC", "nvidia-cuda-nvrtc"],
+    );
+}
+
+#[test]
+#[ignore = "needs a CUDA device"]
+fn the_environment_can_lower_the_architecture() -> Result<()> {
+    if !child::is_child() {
+        child::rerun(&[("ISOFOLD_CUDA_ARCH", "sm_80".as_ref())]);
+        return Ok(());
+    }
+    let (queue, source) =
+        (queue(), r#"extern "C" __global__ void arch(int* x) { *x = __CUDA_ARCH__; }"#);
+    let mut architecture = NumArray::<i32>::zeros(&queue, 1)?;
+    let mut kernel = RawKernel::new(&queue, Language::Cuda, source, "arch")?;
+    // SAFETY: one thread writes the one element.
+    unsafe { kernel.launch([1], [1], &[RawArgument::output(&mut architecture)])? };
+    assert_eq!(architecture.to_vec()?, [800]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a CUDA device"]
+fn cached_memory_gives_way_to_a_request_that_would_not_fit() -> Result<()> {
+    if !child::is_child() {
+        child::rerun(&[("CUDA_SIM_MEMORY", "16777216".as_ref())]);
+        return Ok(());
+    }
+    let queue = queue();
+    let tenth = queue.runner().device().memory_size() as usize / 10;
+    queue.runner().pool().set_capacity(usize::MAX);
+    drop(NumArray::<u8>::zeros(&queue, 5 * tenth)?);
+    assert!(queue.runner().pool().bytes_cached() >= 5 * tenth);
+    let array = NumArray::<u8>::zeros(&queue, 6 * tenth)?;
+    assert_eq!((array.slice(..2).to_vec()?, queue.runner().pool().bytes_cached()), (vec![0, 0], 0));
+    Ok(())
+}
