@@ -1,0 +1,114 @@
+use std::marker::PhantomData;
+
+use isofold_core::{Reduction, Result};
+
+use super::columns::{ColumnTask, Columns};
+use crate::call::Call;
+use crate::engine::Task;
+use crate::transport::{Pattern, Step};
+use crate::{OperationKind, Request, World};
+
+impl World {
+    /// Reduces each element of `values` over the ranks below this one, and gives the same vector
+    /// back with the results. Rank 0 gets the result of no terms. All must have the same length.
+    #[doc(alias("scan", "exscan"))]
+    #[track_caller]
+    pub fn exclusive_scan<T, O>(&self, operator: O, values: Vec<T>) -> Result<Request<Vec<T>>>
+    where
+        T: Copy + 'static,
+        O: Reduction<T, Output = T>,
+    {
+        let _ = operator;
+        self.start_on_array::<Scan<T, O>>(
+            Call::new(OperationKind::ExclusiveScan).reducing::<T, O>(),
+            values,
+        )
+    }
+
+    /// [`exclusive_scan`](Self::exclusive_scan) of one value.
+    ///
+    /// ```
+    /// # use isofold_core::{Result, Sum};
+    /// # isofold_parallel::Launcher::threads(3).launch(|world| -> Result<()> {
+    /// let owned = [4_u64, 2, 5][world.rank()];
+    /// let first_id = world.exclusive_scan_one(Sum, owned)?.wait()?;
+    /// assert_eq!(first_id, [0, 4, 6][world.rank()]);
+    /// # Ok(()) }).unwrap();
+    /// ```
+    #[track_caller]
+    pub fn exclusive_scan_one<T, O>(&self, operator: O, value: T) -> Result<Request<T>>
+    where
+        T: Copy + 'static,
+        O: Reduction<T, Output = T>,
+    {
+        let _ = operator;
+        self.start_on_one::<Scan<T, O>>(
+            Call::new(OperationKind::ExclusiveScan).reducing::<T, O>(),
+            &value,
+        )
+    }
+}
+
+/// What the latest step brings.
+enum Brings {
+    Results,
+    AllColumns,
+    OwnColumns,
+}
+
+struct Scan<T: 'static, O> {
+    columns: Columns<T>,
+    brings: Brings,
+    operator: PhantomData<O>,
+}
+
+impl<T, O> Default for Scan<T, O> {
+    fn default() -> Self {
+        Self { columns: Columns::default(), brings: Brings::Results, operator: PhantomData }
+    }
+}
+
+impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for Scan<T, O> {
+    type Term = T;
+
+    fn columns(&mut self) -> &mut Columns<T> {
+        &mut self.columns
+    }
+
+    fn first_step(&mut self) -> Result<Step<'_>> {
+        if self.columns.is_small() || self.columns.values.len() == 1 {
+            self.brings = Brings::AllColumns;
+            self.columns.gather()
+        } else {
+            self.brings = Brings::OwnColumns;
+            self.columns.transpose()
+        }
+    }
+
+    fn conclude(&mut self) {
+        if let Brings::AllColumns = self.brings {
+            self.columns.reduce::<O>(self.columns.rank, 0..self.columns.values.len());
+        }
+    }
+}
+
+impl<T: Copy, O: Reduction<T, Output = T>> Task for Scan<T, O> {
+    fn has_next_step(&self) -> bool {
+        matches!(self.brings, Brings::OwnColumns)
+    }
+
+    /// Scans this rank's columns in place, and sends each row back to where it came from.
+    fn next_step(&mut self) -> Result<Step<'_>> {
+        let Columns { size, values, table, slices, rows, .. } = &mut self.columns;
+        let width = table.len() / *size;
+        for column in 0..width {
+            let mut below = O::identity();
+            for cell in table[column..].iter_mut().step_by(width) {
+                let term = std::mem::replace(cell, O::finish(&below));
+                O::add(&mut below, &term, 0);
+            }
+        }
+        self.brings = Brings::Results;
+        Ok(Step::new(Pattern::Exchange { sends: rows, receives: slices }, table, values))
+    }
+}

@@ -1,0 +1,19 @@
+//! One file for each operation, written once for every back end.
+
+mod all_gather;
+mod all_reduce;
+mod all_to_all;
+mod all_to_all_variable;
+mod barrier;
+mod broadcast;
+mod buffers;
+mod columns;
+mod exclusive_scan;
+mod gather;
+mod per_rank;
+mod point_to_point;
+mod scatter;
+mod split;
+
+pub(crate) use buffers::{Buffers, fit, segment};
+pub use per_rank::PerRank;

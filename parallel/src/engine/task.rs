@@ -1,0 +1,28 @@
+//! An operation, as the steps that it takes and the buffers that it owns.
+
+use std::any::Any;
+
+use isofold_core::Result;
+
+use crate::transport::Step;
+
+/// A slot keeps its task between operations, so scratch buffers keep their capacity.
+///
+/// A step can borrow only from its task, and the engine leaves the task alone while the step is
+/// open. That is why the collectives need no `unsafe`.
+pub(crate) trait Task: Any {
+    /// Whether a step follows the latest one. Every rank must answer alike.
+    fn has_next_step(&self) -> bool {
+        false
+    }
+
+    /// Works on what the latest step brought, and gives the next.
+    fn next_step(&mut self) -> Result<Step<'_>> {
+        unreachable!("this task has one step")
+    }
+}
+
+/// A task whose last step leaves it holding an `R`.
+pub(crate) trait Yields<R>: Task + Default {
+    fn finish(&mut self) -> R;
+}

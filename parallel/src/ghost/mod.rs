@@ -1,0 +1,252 @@
+//! Keeps copies of other ranks' items up to date.
+
+mod directory;
+mod fields;
+mod side;
+
+use std::fmt;
+use std::mem::take;
+
+use isofold_core::Result;
+
+use crate::call::Call;
+use crate::collectives::{Buffers, fit};
+use crate::{OperationKind, Request, World};
+pub use fields::{GhostFields, GhostFieldsMut};
+use side::{Share, Side};
+
+/// A plan for copying items from the ranks that own them into the ghosts of those that need them.
+///
+/// It is built once, and serves any fields with that numbering. An item of an array with several
+/// dimensions is a row. All the fields of an exchange go in one message to each neighbour, and
+/// exchanges allocate nothing after the first.
+///
+/// ```
+/// use isofold_parallel::{GhostExchange, Launcher};
+///
+/// Launcher::threads(3).launch(|world| -> isofold_core::Result<()> {
+///     // A ring of 6 cells. Each rank stores its own 2, then the cell on either side.
+///     let first = 2 * world.rank() as u64;
+///     let (left, right) = ((first + 5) % 6, (first + 2) % 6);
+///     let mut ghosts = GhostExchange::new(world, first..first + 2, [left, right])?;
+///
+///     let mut cell = vec![first, first + 1, 0, 0];
+///     let mut heat = vec![0.5; 4];
+///     ghosts.start((&cell, &heat))?;
+///     // Work on the interior.
+///     ghosts.finish((&mut cell, &mut heat))?;
+///     assert_eq!(cell[2..], [left, right]);
+///     Ok(())
+/// })?;
+/// # Ok::<(), isofold_core::Error>(())
+/// ```
+#[doc(alias("IVariableSynchronizer", "synchronize", "halo"))]
+pub struct GhostExchange {
+    world: World,
+    sends: Side,
+    receives: Side,
+    /// The messages out and in, while no exchange is open.
+    buffers: (Vec<u8>, Vec<u8>),
+    open: Option<Request<(Vec<u8>, Vec<u8>)>>,
+    /// The size of an item in each field of the latest exchange.
+    item_bytes: Vec<usize>,
+    /// One field, as its list packs it.
+    packed: Vec<u8>,
+}
+
+impl GhostExchange {
+    /// For fields that hold the `owned` items and then the `ghosts`, each in the order of these
+    /// global ids. Collective, and blocks.
+    ///
+    /// A ghost's id may repeat, and may be one of the rank's own. An id that is owned twice, or
+    /// needed and not owned, is an error on every rank.
+    #[track_caller]
+    pub fn new(
+        world: &World,
+        owned: impl IntoIterator<Item = u64>,
+        ghosts: impl IntoIterator<Item = u64>,
+    ) -> Result<Self> {
+        let owned: Vec<_> = owned.into_iter().zip(0..).collect();
+        let ghosts = ghosts.into_iter().zip(owned.len()..);
+        Self::with_positions(world, owned, ghosts)
+    }
+
+    /// [`new`](Self::new) for any layout, such as a grid inside its halo. Each item is a global id
+    /// and a position in the local fields.
+    ///
+    /// `owned` may leave out the items that no rank needs. No other item may have a ghost's
+    /// position.
+    #[track_caller]
+    pub fn with_positions(
+        world: &World,
+        owned: impl IntoIterator<Item = (u64, usize)>,
+        ghosts: impl IntoIterator<Item = (u64, usize)>,
+    ) -> Result<Self> {
+        let call = Call::internal("building a GhostExchange");
+        let (sends, receives) = directory::connect(
+            world,
+            call,
+            owned.into_iter().collect(),
+            ghosts.into_iter().collect(),
+        )?;
+        Ok(Self {
+            world: world.share(),
+            sends,
+            receives,
+            buffers: Default::default(),
+            open: None,
+            item_bytes: Vec::new(),
+            packed: Vec::new(),
+        })
+    }
+
+    /// Reads the items that other ranks need from `fields`, and starts to send them. The fields
+    /// are free to change as soon as it returns. Collective.
+    #[track_caller]
+    pub fn start(&mut self, fields: impl GhostFields) -> Result<()> {
+        self.start_from(&fields)
+    }
+
+    /// Waits for the open exchange, and writes the ghosts of `fields`, which must have the item
+    /// sizes of those that it started with.
+    #[track_caller]
+    pub fn finish(&mut self, mut fields: impl GhostFieldsMut) -> Result<()> {
+        let call = Call::new(OperationKind::GhostExchange);
+        if self.open.is_none() {
+            return Err(self.world.refuse(&call, "`finish` was called with no exchange open"));
+        }
+        let mut expected = self.item_bytes.iter();
+        let mut matches = true;
+        self.inspect(&call, &fields, |bytes| matches &= expected.next() == Some(&bytes))?;
+        if !matches || expected.next().is_some() {
+            let sizes = &self.item_bytes;
+            return Err(self.world.refuse(
+                &call,
+                format_args!(
+                    "`finish` needs fields like those of `start`, with items of {sizes:?} bytes"
+                ),
+            ));
+        }
+        self.buffers = self.open.take().expect("checked above").wait()?;
+
+        let (side, buffer, packed) = (&self.receives, &self.buffers.1, &mut self.packed);
+        let mut shares = shares(&self.item_bytes);
+        fields.each_mut(&mut |field| match shares.next().filter(|share| share.bytes * side.len > 0)
+        {
+            None => Ok(()),
+            Some(share) => match side.contiguous(share) {
+                Some(bytes) => (field.copy)(&side.list, &buffer[bytes]),
+                None => {
+                    let packed = at_least(packed, side.len * share.bytes)?;
+                    side.pieces(share)
+                        .for_each(|(listed, sent)| packed[listed].copy_from_slice(&buffer[sent]));
+                    (field.copy)(&side.list, packed)
+                }
+            },
+        })
+    }
+
+    /// [`start`](Self::start) and [`finish`](Self::finish), with nothing between.
+    #[track_caller]
+    pub fn exchange(&mut self, fields: impl GhostFieldsMut) -> Result<()> {
+        self.start_from(&fields)?;
+        self.finish(fields)
+    }
+
+    #[track_caller]
+    fn start_from(&mut self, fields: &impl GhostFields) -> Result<()> {
+        let call = Call::new(OperationKind::GhostExchange);
+        if self.open.is_some() {
+            return Err(self
+                .world
+                .refuse(&call, "`start` was called before the last exchange was finished"));
+        }
+        let mut item_bytes = take(&mut self.item_bytes);
+        item_bytes.clear();
+        self.inspect(&call, fields, |bytes| item_bytes.push(bytes))?;
+        let total: usize = item_bytes.iter().sum();
+        self.item_bytes = item_bytes;
+
+        fit(&mut self.buffers.0, self.sends.len.saturating_mul(total))?;
+        fit(&mut self.buffers.1, self.receives.len.saturating_mul(total))?;
+        self.pack(fields)?;
+
+        let buffers = take(&mut self.buffers);
+        self.open = Some(self.world.start(
+            call.with_len(total),
+            buffers.0.len(),
+            |task: &mut Buffers<u8>| {
+                (task.send, task.receive) = buffers;
+                self.sends.messages(total, &mut task.sends);
+                self.receives.messages(total, &mut task.receives);
+                Ok(task.exchange())
+            },
+        )?);
+        Ok(())
+    }
+
+    fn pack(&mut self, fields: &impl GhostFields) -> Result<()> {
+        let (side, buffer, packed) = (&self.sends, &mut self.buffers.0, &mut self.packed);
+        let mut shares = shares(&self.item_bytes);
+        fields.each(&mut |field| match shares.next().filter(|share| share.bytes * side.len > 0) {
+            None => Ok(()),
+            Some(share) => match side.contiguous(share) {
+                Some(bytes) => (field.copy)(&side.list, &mut buffer[bytes]),
+                None => {
+                    let packed = at_least(packed, side.len * share.bytes)?;
+                    (field.copy)(&side.list, packed)?;
+                    side.pieces(share)
+                        .for_each(|(listed, sent)| buffer[sent].copy_from_slice(&packed[listed]));
+                    Ok(())
+                }
+            },
+        })
+    }
+
+    /// Checks that every field has every position, and reports the size of its items.
+    fn inspect(
+        &self,
+        call: &Call,
+        fields: &impl GhostFields,
+        mut report: impl FnMut(usize),
+    ) -> Result<()> {
+        let extent = self.sends.extent.max(self.receives.extent);
+        let mut number = 0;
+        fields.each(&mut |field| {
+            if field.items < extent {
+                let (items, last) = (field.items, extent - 1);
+                return Err(self.world.refuse(
+                    call,
+                    format_args!(
+                        "field {number} has {items} items, but the exchange uses position {last}"
+                    ),
+                ));
+            }
+            number += 1;
+            report(field.item_bytes);
+            Ok(())
+        })
+    }
+}
+
+fn shares(item_bytes: &[usize]) -> impl Iterator<Item = Share> {
+    let total = item_bytes.iter().sum();
+    item_bytes.iter().scan(0, move |end, &bytes| {
+        Some(Share { offset: std::mem::replace(end, *end + bytes), bytes, total })
+    })
+}
+
+/// The first `len` bytes of a buffer that never shrinks, and so is not cleared again each time.
+fn at_least(buffer: &mut Vec<u8>, len: usize) -> Result<&mut [u8]> {
+    fit(buffer, len.max(buffer.len()))?;
+    Ok(&mut buffer[..len])
+}
+
+impl fmt::Debug for GhostExchange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GhostExchange")
+            .field("sent", &self.sends.len)
+            .field("ghosts", &self.receives.len)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,77 @@
+//! A launch of threads.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::thread;
+
+use isofold_core::{Error, ErrorKind, Placement};
+
+use super::rank;
+use crate::World;
+use crate::engine::{Engine, Membership};
+use crate::transport::threads::{Group, Job, Threads};
+use crate::tuning::{MAX_THREAD_RANKS, RANK_STACK_BYTES};
+
+pub(super) fn launch<R, E: From<Error> + Display>(
+    size: usize,
+    body: impl Fn(&World) -> Result<R, E> + Sync,
+) -> Result<R, E> {
+    if !(1..=MAX_THREAD_RANKS).contains(&size) {
+        let message = format!(
+            "cannot launch {size} thread ranks: the number must be from 1 to {MAX_THREAD_RANKS}"
+        );
+        return Err(Error::new(ErrorKind::InvalidArgument, message).into());
+    }
+    let job = Arc::new(Job::new(size));
+    let everyone = Group::new((0..size).collect());
+    let run = |rank| run_rank(&job, join(&job, &everyone, rank, size)?, &body);
+
+    thread::scope(|scope| {
+        for rank in 1..size {
+            let builder =
+                thread::Builder::new().name(format!("rank {rank}")).stack_size(RANK_STACK_BYTES);
+            if let Err(cause) = builder.spawn_scoped(scope, move || drop(run(rank))) {
+                let error = Error::new(
+                    ErrorKind::Launch,
+                    format!("cannot start a thread for rank {rank} of {size}: {cause}"),
+                );
+                job.fail(error.clone());
+                (rank..size).chain([0]).for_each(|absent| job.leave(absent));
+                return Err(error.into());
+            }
+        }
+        run(0)
+    })
+}
+
+fn join(job: &Arc<Job>, everyone: &Arc<Group>, rank: usize, size: usize) -> Result<World, Error> {
+    let mut engine = Engine::new(Threads::new(Arc::clone(job), Arc::clone(everyone), rank));
+    let member =
+        engine.add_world(|_, world| Ok(Membership { world, rank, size, checked: false }))?;
+    Ok(World::new(Rc::new(RefCell::new(engine)), member, Placement::new(rank, size)))
+}
+
+/// Returns once every rank has ended, so the job's first failure is known.
+fn run_rank<R, E: From<Error> + Display>(
+    job: &Job,
+    world: World,
+    body: impl FnOnce(&World) -> Result<R, E>,
+) -> Result<R, E> {
+    let outcome = rank::run(&world, body);
+    let mut engine = world.link.engine.borrow_mut();
+    let was_stopped = engine.fatal().is_some();
+    if let Err(failure) = &outcome {
+        job.fail(Error::new(ErrorKind::Aborted, failure.message.clone()));
+    }
+    engine.close();
+    // The outcome may hold requests, which need the engine when they are dropped.
+    drop(engine);
+
+    match (outcome, job.health()) {
+        (Ok(result), Ok(())) => Ok(result),
+        (Err(rank::Failure { error: Some(own), .. }), _) if !was_stopped => Err(own),
+        (_, health) => Err(health.expect_err("a rank that fails ends the job").into()),
+    }
+}

@@ -1,0 +1,34 @@
+//! What is left of MPI in a build without it: a refusal.
+
+use std::fmt::Display;
+
+use isofold_core::{Error, ErrorKind, Result};
+
+use super::Launcher;
+use super::environment::MpiLauncher;
+use crate::World;
+
+const CURE: &str =
+    "this program was built without the `mpi` feature; rebuild it with `--features mpi`";
+
+pub(super) fn launch<R, E: From<Error> + Display>(
+    settings: &Launcher,
+    launcher: MpiLauncher,
+    body: impl Fn(&World) -> Result<R, E> + Sync,
+) -> Result<R, E> {
+    // A single process cannot be mistaken for one of several worlds.
+    if launcher.size == Some(1) {
+        return settings.launch_threads(body);
+    }
+    let message = format!(
+        "an MPI launcher started this process ({} is set), but {CURE}, or run it with no launcher and ISOFOLD_RANKS",
+        launcher.variable
+    );
+    Err(Error::new(ErrorKind::Launch, message).into())
+}
+
+/// # Safety
+/// None: it has the signature of the real one.
+pub(super) unsafe fn adopt(_communicator: i32) -> Result<World> {
+    Err(Error::new(ErrorKind::Unsupported, format!("cannot wrap an MPI communicator: {CURE}")))
+}

@@ -1,0 +1,56 @@
+//! A reduction operator with its types erased.
+//!
+//! MPI's own operators are never used: they compare unsigned integers as signed, saturate small
+//! ones, and treat NaN and zeros as they please.
+
+use std::ffi::{c_int, c_void};
+
+use isofold_core::Reduction;
+use isofold_core::internal::vectorize;
+
+/// MPI's `MPI_User_function`: merges `count` partials of the first array into the second.
+pub(crate) type Merge = unsafe extern "C" fn(*mut c_void, *mut c_void, *mut c_int, *mut c_void);
+
+pub(crate) struct Combiner {
+    pub(crate) item_bytes: usize,
+    pub(crate) merge: Merge,
+}
+
+impl Combiner {
+    /// Merges arrays of `O::Partial`.
+    pub(crate) fn of<T, O: Reduction<T>>() -> &'static Self {
+        &const { Self { item_bytes: size_of::<O::Partial>(), merge: merge::<T, O> } }
+    }
+}
+
+/// # Safety
+/// `from` and `into` are distinct arrays of `*count` partials, at any alignment.
+unsafe extern "C" fn merge<T, O: Reduction<T>>(
+    from: *mut c_void,
+    into: *mut c_void,
+    count: *mut c_int,
+    _datatype: *mut c_void,
+) {
+    let (from, into) = (from.cast::<O::Partial>(), into.cast::<O::Partial>());
+    // SAFETY: the caller passes a valid count.
+    let count = unsafe { *count } as usize;
+    if count > 0 && from.is_aligned() && into.is_aligned() {
+        // SAFETY: the arrays are distinct, aligned and this long.
+        let (from, into) = unsafe {
+            (std::slice::from_raw_parts(from, count), std::slice::from_raw_parts_mut(into, count))
+        };
+        vectorize(
+            #[inline(always)]
+            || into.iter_mut().zip(from).for_each(|(into, from)| O::merge(into, from)),
+        );
+    } else {
+        for index in 0..count {
+            // SAFETY: both arrays have this element, and MPI may have left it unaligned.
+            unsafe {
+                let mut merged = into.add(index).read_unaligned();
+                O::merge(&mut merged, &from.add(index).read_unaligned());
+                into.add(index).write_unaligned(merged);
+            }
+        }
+    }
+}

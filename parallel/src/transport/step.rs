@@ -1,0 +1,164 @@
+//! One round of communication, described in bytes.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::Combiner;
+
+/// A run of bytes that some [`Step`] borrows.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub(crate) start: *mut u8,
+    pub(crate) bytes: usize,
+}
+
+impl Span {
+    const EMPTY: Self = Self { start: std::ptr::dangling_mut(), bytes: 0 };
+
+    fn of<T: Copy>(values: *const [T]) -> Self {
+        Self { start: values.cast_mut().cast(), bytes: values.len() * size_of::<T>() }
+    }
+
+    /// Panics unless the part lies inside.
+    #[inline]
+    pub(crate) fn part(self, offset: usize, bytes: usize) -> Self {
+        assert!(bytes <= self.bytes && offset <= self.bytes - bytes);
+        Self { start: self.start.wrapping_add(offset), bytes }
+    }
+
+    /// Panics unless the lengths are equal.
+    ///
+    /// # Safety
+    /// Both spans are alive and apart, and no other thread writes this one or uses `target`.
+    pub(crate) unsafe fn copy_to(self, target: Self) {
+        assert_eq!(self.bytes, target.bytes);
+        // SAFETY: the lengths are equal, and the caller answers for the rest.
+        unsafe { std::ptr::copy_nonoverlapping(self.start, target.start, self.bytes) }
+    }
+}
+
+/// The bytes of a buffer that go to or come from one rank.
+#[derive(Clone, Copy)]
+pub(crate) struct Segment {
+    pub(crate) peer: usize,
+    pub(crate) offset: usize,
+    pub(crate) bytes: usize,
+}
+
+/// Who sends what to whom. Lists of segments ascend by peer, and name a peer once at most.
+#[derive(Clone, Copy)]
+pub(crate) enum Pattern<'a> {
+    Barrier,
+    /// In place, in `receive`.
+    Broadcast {
+        root: usize,
+    },
+    Gather {
+        root: usize,
+    },
+    Scatter {
+        root: usize,
+    },
+    AllGather,
+    AllToAll,
+    /// In place, in `receive`. Every rank gives the same list, with a segment for each rank.
+    AllGatherVariable(&'a [Segment]),
+    /// A rank knows only its own lists. An empty segment is the same as none.
+    Exchange {
+        sends: &'a [Segment],
+        receives: &'a [Segment],
+    },
+    /// In place, in `receive`.
+    AllReduce(&'static Combiner),
+    Send {
+        to: usize,
+        tag: u32,
+    },
+    Receive {
+        from: usize,
+        tag: u32,
+    },
+}
+
+/// A pattern, with the buffers that it reads and writes.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'a> {
+    pub(crate) pattern: Pattern<'a>,
+    pub(crate) send: Span,
+    pub(crate) receive: Span,
+    buffers: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Step<'a> {
+    /// `T` holds only numbers, so whatever bytes arrive make a value.
+    #[inline]
+    pub(crate) fn new<T: Copy>(pattern: Pattern<'a>, send: &'a [T], receive: &'a mut [T]) -> Self {
+        Self { pattern, send: Span::of(send), receive: Span::of(receive), buffers: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn in_place<T: Copy>(pattern: Pattern<'a>, values: &'a mut [T]) -> Self {
+        Self::new(pattern, &[], values)
+    }
+
+    /// # Safety
+    /// The result is not used once the borrowed memory has been moved, freed or used otherwise.
+    #[inline]
+    pub(crate) unsafe fn detach(self) -> Step<'static> {
+        // SAFETY: only the lifetime changes, and the caller answers for it.
+        unsafe { std::mem::transmute::<Step<'a>, Step<'static>>(self) }
+    }
+
+    pub(crate) fn is_collective(&self) -> bool {
+        !matches!(self.pattern, Pattern::Send { .. } | Pattern::Receive { .. })
+    }
+
+    /// The ranks that may have something for rank `me`, in a step that only moves data.
+    pub(crate) fn sources(&self, me: usize, size: usize) -> Range<usize> {
+        match self.pattern {
+            Pattern::Barrier => 0..0,
+            Pattern::Gather { root } if root != me => 0..0,
+            Pattern::Broadcast { root } | Pattern::Scatter { root } => root..root + 1,
+            _ => 0..size,
+        }
+    }
+
+    /// What rank `me` of `size` sends to rank `to`.
+    pub(crate) fn outgoing(&self, me: usize, size: usize, to: usize) -> Span {
+        match self.pattern {
+            Pattern::Broadcast { root } if me == root && to != root => self.receive,
+            Pattern::Gather { root } if to == root => self.send,
+            Pattern::Scatter { root } if me == root => block(self.send, to, size),
+            Pattern::AllGather => self.send,
+            Pattern::AllToAll => block(self.send, to, size),
+            Pattern::AllGatherVariable(parts) if to != me => segment(self.receive, parts, me),
+            Pattern::Exchange { sends, .. } => segment(self.send, sends, to),
+            _ => Span::EMPTY,
+        }
+    }
+
+    /// Where rank `me` of `size` puts what comes from rank `from`.
+    pub(crate) fn incoming(&self, me: usize, size: usize, from: usize) -> Span {
+        match self.pattern {
+            Pattern::Broadcast { root } if from == root && me != root => self.receive,
+            Pattern::Gather { root } if me == root => block(self.receive, from, size),
+            Pattern::Scatter { root } if from == root => self.receive,
+            Pattern::AllGather | Pattern::AllToAll => block(self.receive, from, size),
+            Pattern::AllGatherVariable(parts) if from != me => segment(self.receive, parts, from),
+            Pattern::Exchange { receives, .. } => segment(self.receive, receives, from),
+            _ => Span::EMPTY,
+        }
+    }
+}
+
+fn block(buffer: Span, rank: usize, size: usize) -> Span {
+    let bytes = buffer.bytes / size;
+    buffer.part(rank * bytes, bytes)
+}
+
+fn segment(buffer: Span, segments: &[Segment], peer: usize) -> Span {
+    match segments.binary_search_by_key(&peer, |segment| segment.peer) {
+        Ok(found) => buffer.part(segments[found].offset, segments[found].bytes),
+        Err(_) => Span::EMPTY,
+    }
+}

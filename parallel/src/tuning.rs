@@ -1,0 +1,61 @@
+//! Limits and thresholds, each with its reason.
+
+use std::time::Duration;
+
+/// Far more threads than a node has cores, and few enough for default process limits.
+pub(crate) const MAX_THREAD_RANKS: usize = 4096;
+
+/// Every MPI has tags up to 32,767, and the library keeps that one for itself.
+pub(crate) const MAX_TAG: u32 = 32_766;
+
+/// MPI counts are `int`, and MPICH's broadcast fails at 2 GiB whatever the datatype.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 1 << 30;
+
+/// While all the ranks' terms fit in this, one all-gather beats two steps that move less.
+pub(crate) const GATHERED_TERMS_BYTES: usize = 16 << 10;
+
+/// Past this many ranks, a message to each costs more than a tree of wide partials ...
+pub(crate) const ALL_TO_ALL_RANKS: usize = 64;
+
+/// ... unless each message is this long, since a partial is some 70 times the size of its term.
+pub(crate) const ALL_TO_ALL_SLICE_BYTES: usize = 1 << 10;
+
+/// Partials in flight at once. With MPI's own copies, this stays under 1 MiB on a rank.
+pub(crate) const PARTIAL_CHUNK_BYTES: usize = 256 << 10;
+
+/// Consecutive global ids that share a directory rank: long enough that a rank talks to few
+/// others, and short enough to spread any numbering evenly.
+pub(crate) const DIRECTORY_RUN: u64 = 1 << 10;
+
+/// A program's main thread usually has this much, and rank 0 runs on it.
+pub(crate) const RANK_STACK_BYTES: usize = 8 << 20;
+
+/// Operations on threads that share one allocation, and so one visit to a lock.
+pub(crate) const MEETINGS_PER_PAGE: usize = 8;
+
+/// Pages made in advance, so that a loop with several open requests never adds one.
+pub(crate) const SPARE_PAGES: usize = 3;
+
+/// Unmatched sends and receives that a thread's mailbox holds before it grows.
+pub(crate) const MAILBOX_CAPACITY: usize = 16;
+
+/// Below this, the last thread to arrive copies for all, which saves a round of signals.
+pub(crate) const SOLO_BYTES: usize = 2 << 10;
+
+/// What one copy costs beyond its length, in bytes: about a cache line.
+pub(crate) const COPY_OVERHEAD_BYTES: usize = 64;
+
+/// Threads reduce in blocks that stay in the first-level cache until they are copied out.
+pub(crate) const REDUCE_BLOCK_BYTES: usize = 8 << 10;
+
+/// Polls before a thread does an absent rank's share: time for one that is waiting to claim it.
+pub(crate) const POLLS_BEFORE_HELPING: u32 = 32;
+
+/// Polls before a rank with a core of its own starts to yield it: some microseconds.
+pub(crate) const POLLS_BEFORE_YIELDING: u32 = 256;
+
+/// How long a thread with a core of its own stays awake. Waking it costs up to 50 µs.
+pub(crate) const AWAKE_WITH_OWN_CORE: Duration = Duration::from_millis(2);
+
+/// How long a thread that shares a core keeps yielding it before it sleeps.
+pub(crate) const AWAKE_WITH_SHARED_CORE: Duration = Duration::from_micros(200);
