@@ -1,0 +1,43 @@
+//! Programs that start MPI themselves.
+
+use isofold_core::{ErrorKind, Result, Sum};
+use isofold_parallel::{World, launch};
+use mpi::ffi;
+use mpi::topology::Color;
+use mpi::traits::{AsRaw, Communicator, CommunicatorCollectives};
+
+use crate::support::assert_fails;
+use crate::support::job::Job;
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn a_world_wraps_the_programs_own_communicator() {
+    Job::mpi(3).passes(|| -> Result<()> {
+        // SAFETY: the handle is not looked at while MPI is not running.
+        assert_fails(
+            unsafe { World::from_mpi_communicator(0) },
+            ErrorKind::InvalidArgument,
+            &["not running"],
+        );
+
+        let universe = mpi::initialize().unwrap();
+        let everyone = universe.world();
+        let part = everyone.split_by_color(Color::with_value(everyone.rank() % 2)).unwrap();
+        // SAFETY: the communicator is live, and the world is dropped before the universe.
+        let world = unsafe { World::from_mpi_communicator(ffi::RSMPI_Comm_c2f(part.as_raw())) }?;
+        assert_eq!((world.rank(), world.size()), (part.rank() as usize, part.size() as usize));
+        let sums = world.all_reduce(Sum, vec![f64::from(everyone.rank()); 5000])?.wait()?;
+        assert_eq!(sums, [[2.0, 1.0, 2.0][everyone.rank() as usize]; 5000]);
+
+        // Dropping the world completes this, and leaves the communicator to the program.
+        let open = world.all_reduce(Sum, sums)?;
+        drop(world);
+        part.barrier();
+        assert_eq!(open.wait()?[0], [4.0, 1.0, 4.0][everyone.rank() as usize]);
+
+        // A launch did not start this MPI, so it does not finalize it.
+        assert_eq!(launch(|world| world.all_reduce_one(Sum, 1)?.wait())?, 3);
+        everyone.barrier();
+        Ok(())
+    });
+}

@@ -1,0 +1,53 @@
+//! Tests under the `mpiexec` that `ISOFOLD_TEST_MPIEXEC` names.
+
+mod embedding;
+mod failures;
+mod large;
+
+use isofold_core::Result;
+use isofold_parallel::{Launcher, World, launch};
+
+use crate::support::job::Job;
+use crate::{mismatches, suite};
+
+pub(crate) fn on_mpi(ranks: usize, body: fn(&World) -> Result<()>) {
+    Job::mpi(ranks).passes(|| {
+        launch(|world| {
+            assert!(world.is_mpi());
+            assert_eq!(world.size(), ranks);
+            body(world)
+        })
+    });
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn the_suite_passes_on_1_to_4_ranks() {
+    (1..=4).for_each(|ranks| on_mpi(ranks, suite::run_all));
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn the_suite_passes_with_checks() {
+    Job::mpi(3).env("ISOFOLD_CHECK", "1").passes(|| launch(suite::run_all));
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn the_suite_passes_with_messages_cut_into_pieces() {
+    // Some of the suite's messages are a whole number of these pieces.
+    Job::mpi(3).passes(|| Launcher::new().message_limit(12950).launch(suite::run_all));
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn checks_name_each_mismatch() {
+    Job::mpi(3).env("ISOFOLD_CHECK", "1").passes(|| launch(mismatches::each_is_named));
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn dropped_worlds_give_their_communicators_back() {
+    // MPICH has 2,046, and a world takes two.
+    on_mpi(1, |world| (0..1100).try_for_each(|_| world.split(0, 0)?.barrier()?.wait()));
+}

@@ -1,0 +1,50 @@
+//! Test bodies that must pass on any back end and any number of ranks.
+
+pub(crate) mod exact;
+mod ghosts;
+mod moving;
+mod operators;
+mod refusals;
+mod requests;
+mod schedule;
+mod statistics;
+mod steady_state;
+mod worlds;
+
+/// Makes a test on thread ranks of each body, and lists them all for MPI.
+macro_rules! suite {
+    ($($module:ident: $($body:ident),*;)*) => {
+        $($(
+            #[test]
+            fn $body() {
+                for ranks in [1, 2, 3, 4, 16] {
+                    crate::support::on_threads(ranks, $module::$body);
+                }
+            }
+        )*)*
+
+        #[cfg(feature = "mpi")]
+        pub(crate) fn run_all(world: &isofold_parallel::World) -> isofold_core::Result<()> {
+            $($($module::$body(world)?;)*)*
+            Ok(())
+        }
+    };
+}
+
+suite! {
+    exact: float_sums_are_rounded_once, edge_values_reduce_rightly, partials_do_not_depend_on_the_split,
+        long_doubles_add_in_rank_order, exact_sums_need_little_memory;
+    ghosts: a_periodic_grid_gets_its_halo, ghosts_follow_any_numbering, bad_ghost_plans_fail_on_every_rank,
+        misused_ghost_exchanges_are_refused;
+    moving: every_type_moves_in_equal_blocks, every_type_moves_in_unequal_parts,
+        parts_may_overlap_and_leave_gaps, any_plain_data_moves;
+    operators: arcanes_reductions_hold_for_every_type, every_operator_reduces_and_scans_every_type,
+        the_lowest_id_wins_a_tie;
+    refusals: bad_arguments_are_refused_before_anything_is_sent;
+    requests: starting_and_dropping_never_block, a_barrier_waits_for_every_rank,
+        requests_can_be_polled_and_waited_for_together, messages_keep_their_order_and_tags;
+    schedule: random_schedules_end_with_the_right_values;
+    statistics: statistics_count_exactly_what_was_called, the_report_spreads_over_the_ranks;
+    steady_state: loops_allocate_nothing;
+    worlds: split_groups_by_color_and_orders_by_key, a_wait_in_one_world_drives_the_others;
+}
