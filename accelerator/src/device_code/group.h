@@ -15,7 +15,8 @@
 #else
 #define LOCAL __local
 #define SHARED __local
-#define RARE static __attribute__((noinline))
+// PoCL crashes if a static function that stays out of line is given a kernel's local array.
+#define RARE __attribute__((noinline))
 #define ATOMIC_ADD atomic_add
 #define ATOMIC_OR atomic_or
 #if GROUP_SIZE > 1
