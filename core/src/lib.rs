@@ -18,6 +18,8 @@ mod placement;
 mod real;
 mod reduction;
 mod simd;
+#[cfg(test)]
+mod tests;
 mod tuning;
 
 pub use bytemuck::{Pod, Zeroable};

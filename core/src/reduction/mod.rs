@@ -9,8 +9,8 @@ mod tuple;
 pub use by_component::{FastSum, Max, Min};
 pub use device::{Operator, Part, Words};
 pub use selection::{LexMax, LexMin, Located, MaxLoc, MinLoc};
-pub(crate) use sum::require_equal_lengths;
 pub(crate) use sum::SumOf;
+pub(crate) use sum::require_equal_lengths;
 pub use sum::{Dot, Sum, dot, sum};
 
 /// An operator that reduces terms of type `T`. It is sealed.

@@ -29,6 +29,10 @@ pub(crate) fn dispatch<W: WithSimd>(work: W) -> W::Output {
 /// Runs `work`, compiled for the widest vectors as far as it is inlined.
 #[inline(always)]
 pub fn vectorize<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(test)]
+    if let Some(forced::Level::Native(arch)) = forced::level() {
+        return arch.dispatch(work);
+    }
     Arch::new().dispatch(work)
 }
 

@@ -1,0 +1,8 @@
+//! These tests are inside the crate because they choose the SIMD level.
+
+mod edges;
+mod fields;
+mod modes;
+mod operators;
+mod oracle;
+mod sums;
