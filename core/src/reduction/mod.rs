@@ -157,7 +157,7 @@ pub fn reduce<T, R: Reduction<T>>(_operator: R, terms: &[T]) -> R::Output {
 ///
 /// ```
 /// # use isofold_core::{Sum, partial};
-/// let mut total = partial(Sum, &[1e100, 1.0]);
+/// let mut total = partial(Sum, &[1e100_f64, 1.0]);
 /// total.merge(&partial(Sum, &[-1e100]));
 /// assert_eq!(total.value(), 1.0);
 /// ```

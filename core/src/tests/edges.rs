@@ -47,7 +47,7 @@ fn a_zero_sum_is_negative_only_if_every_term_is() {
     assert_sum(&[-0.0, -0.0], -0.0);
     assert_sum(&[-0.0, 0.0], 0.0);
     assert_sum(&[-1.0, 1.0], 0.0);
-    let mut total = partial(Sum, &[-0.0]);
+    let mut total = partial(Sum, &[-0.0_f64]);
     total.merge(&ExactSum::new());
     assert_bits(total.value(), -0.0, "merged with no terms");
 }

@@ -145,7 +145,7 @@ fn a_tuple_of_operators_reduces_a_tuple_of_terms() {
         Vec::from_iter((0..2000).map(|i| (0.1, i, Located { value: i % 9, id: 5000 - i as u64 })));
     let (total, most, least) = reduce((Sum, Max, MinLoc), &terms);
     assert_eq!((total, most, least), (200.0, 1999, Located { value: 0, id: 5000 - 1998 }));
-    let partials = [[1e100, 1.0], [-1e100, 2.0]].map(|terms| partial((Sum, Min), &terms));
+    let partials = [[1e100_f64, 1.0], [-1e100, 2.0]].map(|terms| partial((Sum, Min), &terms));
     let (total, least) = reduce((Sum, Min), &partials);
     assert_eq!((total.value(), least), (3.0, -1e100));
 }
