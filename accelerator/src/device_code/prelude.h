@@ -64,6 +64,15 @@ typedef unsigned u32;
 typedef float f32;
 typedef double f64;
 
+#if IS_CUDA || defined(ROUNDS_F32_DIVISION)
+#define f32_divide(a, b) ((f32)(a) / (f32)(b))
+#define f32_sqrt(x) sqrt((f32)(x))
+#else
+// An f64 has over twice the digits, so rounding these twice is the same as rounding them once.
+#define f32_divide(a, b) ((f32)((f64)(a) / (f64)(b)))
+#define f32_sqrt(x) ((f32)sqrt((f64)(x)))
+#endif
+
 // The first fault on a queue claims its record, and later ones are dropped.
 #define RAISE_FAULT(code, a, b, c) iso_raise(iso_faults, iso_number, code, a, b, c)
 DEVICE void iso_raise(GLOBAL u64* record, u32 number, u32 code, u64 a, u64 b, u64 c)

@@ -3,7 +3,7 @@
 mod module;
 mod stream;
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -56,6 +56,7 @@ pub(super) struct OpenCl {
     service: CommandQueue,
     target: Target,
     shares_host_memory: bool,
+    build_options: &'static CStr,
 }
 
 impl OpenCl {
@@ -82,6 +83,7 @@ impl OpenCl {
                 single_pass: false,
             },
             shares_host_memory: device.host_unified_memory().unwrap_or(false),
+            build_options: build_options(device),
         })
     }
 
@@ -105,7 +107,6 @@ fn require_exact_arithmetic(info: &DeviceInfo, device: Device) -> Result<()> {
     let needs = [
         (info.f64_support(), "f64"),
         (single & CL_FP_DENORM != 0, "f32 subnormals"),
-        (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0, "correctly rounded f32 division"),
         (device.endian_little().unwrap_or(true), "the host's byte order"),
     ];
     needs.into_iter().find(|&(met, _)| !met).map_or(Ok(()), |(_, need)| {
@@ -113,6 +114,14 @@ fn require_exact_arithmetic(info: &DeviceInfo, device: Device) -> Result<()> {
         let message = format!("{id} ({name}) lacks {need}, so it cannot give the host's bits");
         Err(Error::new(ErrorKind::Unsupported, message))
     })
+}
+
+/// Warnings are off because some drivers print them, and the library prints nothing.
+fn build_options(device: Device) -> &'static CStr {
+    if device.single_fp_config().unwrap_or(0) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT == 0 {
+        return c"-w";
+    }
+    c"-w -cl-fp32-correctly-rounded-divide-sqrt -DROUNDS_F32_DIVISION"
 }
 
 fn is_cpu_shaped(info: &DeviceInfo) -> Result<bool> {
@@ -194,6 +203,11 @@ impl Backend for OpenCl {
     }
 
     fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
-        Ok(Arc::new(module::BuiltProgram::build(self.context, self.device, text)?))
+        Ok(Arc::new(module::BuiltProgram::build(
+            self.context,
+            self.device,
+            text,
+            self.build_options,
+        )?))
     }
 }

@@ -1,6 +1,6 @@
 //! Builds programs and launches their kernels.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
 
 use isofold_core::{Error, ErrorKind, Result};
@@ -20,9 +20,12 @@ pub(super) struct BuiltProgram(Handle);
 impl Binary for BuiltProgram {}
 
 impl BuiltProgram {
-    pub(super) fn build(context: Handle, device: Handle, text: &str) -> Result<Self> {
-        // Some drivers print their warnings, and the library prints nothing.
-        let options = c"-w -cl-fp32-correctly-rounded-divide-sqrt";
+    pub(super) fn build(
+        context: Handle,
+        device: Handle,
+        text: &str,
+        options: &CStr,
+    ) -> Result<Self> {
         let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
         let created = program::create_program_with_source(context.0, &[&text]);
         let built = Self(Handle(created.map_err(failed_to("take a program"))?));
