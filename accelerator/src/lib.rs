@@ -14,6 +14,9 @@
 //! # Ok::<(), isofold_core::Error>(())
 //! ```
 
+// The macros name this crate as its users do.
+extern crate self as isofold_accelerator;
+
 mod array;
 mod backend;
 mod constant;
@@ -21,6 +24,7 @@ mod counters;
 mod device;
 mod device_code;
 mod handwritten;
+mod kernel;
 mod memory;
 mod program;
 mod queue;
@@ -37,6 +41,9 @@ pub use constant::Constant;
 pub use counters::Counters;
 pub use handwritten::{Language, RawArgument, RawKernel};
 pub use isofold_devinfo::{DeviceId, DeviceInfo};
+#[doc(hidden)]
+pub use kernel::plumbing as __kernel;
+pub use kernel::{Domain, Float, Grid, InPlace, Kernel, KernelStruct, kernel, native};
 pub use memory::{DeviceAddress, DeviceStorage, GenericDeviceStorage, MemoryKind, MemoryPool};
 pub use queue::{Event, Priority, RunQueue};
 pub use reducer::{Numbered, Pending, Reducer, Terms};

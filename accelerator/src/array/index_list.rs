@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::OnceLock;
 
 use isofold_core::Result;
 
@@ -22,6 +23,7 @@ pub struct IndexList {
     on_host: Vec<usize>,
     largest: Option<usize>,
     repeated: Option<usize>,
+    members: OnceLock<NumArray<u64>>,
 }
 
 // Device code reads indices as `u64`.
@@ -37,7 +39,8 @@ impl IndexList {
         let repeated = sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
         drop(sorted);
         let on_host = if queue.host_threads().is_some() { Vec::new() } else { indices.to_vec() };
-        Ok(Self { on_device: NumArray::from_slice(queue, indices)?, on_host, largest, repeated })
+        let on_device = NumArray::from_slice(queue, indices)?;
+        Ok(Self { on_device, on_host, largest, repeated, members: OnceLock::new() })
     }
 
     /// The number of indices.
@@ -55,6 +58,17 @@ impl IndexList {
         let queue = self.on_device.queue();
         let in_place = queue.host_threads().and_then(|_| self.on_device.view().on_host(queue).ok());
         in_place.unwrap_or(&self.on_host)
+    }
+
+    /// A bit for each index up to the largest, set if it is listed. The first call makes it.
+    pub(crate) fn members(&self) -> Result<&NumArray<u64>> {
+        if let Some(members) = self.members.get() {
+            return Ok(members);
+        }
+        let mut bits = vec![0_u64; self.largest.map_or(0, |largest| largest / 64 + 1)];
+        self.indices().iter().for_each(|index| bits[index / 64] |= 1 << (index % 64));
+        let members = NumArray::from_slice(self.on_device.queue(), &bits)?;
+        Ok(self.members.get_or_init(|| members))
     }
 
     #[doc(hidden)]

@@ -68,9 +68,12 @@ impl RunQueue {
         let key = ProgramKey::of::<Unit>().variant(pattern.len() as u64);
         // SAFETY: the pattern's size decides the source, and each position writes its own unit.
         unsafe {
-            self.launch_source(key, span.len() / unit.bytes(), source, |arguments| {
-                arguments.output(span).map(|()| arguments.bytes(pattern))
-            })
+            self.launch_source(
+                key,
+                span.len() / unit.bytes(),
+                || Ok(source()),
+                |arguments| arguments.output(span).map(|()| arguments.bytes(pattern)),
+            )
         }
     }
 
@@ -176,13 +179,18 @@ impl RunQueue {
         let key = ProgramKey::of::<Direction>().variant(2 * unit.bytes() as u64 + direction as u64);
         // SAFETY: the unit and direction decide the source, and the caller vouches for the rest.
         unsafe {
-            self.launch_source(key, list.len() * width, text, |arguments| {
-                arguments.output(target)?;
-                arguments.input(source)?;
-                arguments.input(list.span())?;
-                arguments.value(&(width as u64));
-                Ok(())
-            })
+            self.launch_source(
+                key,
+                list.len() * width,
+                || Ok(text()),
+                |arguments| {
+                    arguments.output(target)?;
+                    arguments.input(source)?;
+                    arguments.input(list.span())?;
+                    arguments.value(&(width as u64));
+                    Ok(())
+                },
+            )
         }
     }
 }

@@ -173,7 +173,7 @@ impl RunQueue {
         &self,
         key: ProgramKey,
         count: usize,
-        source: impl FnOnce() -> Source,
+        source: impl FnOnce() -> Result<Source>,
         bind: impl FnOnce(&mut Arguments<'_>) -> Result<()>,
     ) -> Result<()> {
         let target = self.device().target()?;
@@ -186,7 +186,7 @@ impl RunQueue {
         self.with_launcher(|launcher| {
             let keys = (ProgramKey::of::<Source>(), key);
             let (loaded, mut arguments) =
-                launcher.prepare(self, keys, || Ok(source().for_launch()))?;
+                launcher.prepare(self, keys, || Ok(source()?.for_launch()))?;
             bind(&mut arguments)?;
             arguments.value(&(count as u64));
             if count > 0 {

@@ -30,7 +30,7 @@ impl Arrays<'_> {
         let variant =
             self.optional().iter().fold(0, |bits, span| 2 * bits + u64::from(span.is_some()));
         let key = ProgramKey::of::<Arrays<'static>>().variant(variant);
-        let source = || self.source(c_type, width * T::COMPONENTS);
+        let source = || Ok(self.source(c_type, width * T::COMPONENTS));
         // SAFETY: `T` and the variant decide the source, which only reads what the caller allows.
         unsafe { fold.on_device(key, count, source, |arguments| self.bind(arguments)) }
     }

@@ -37,7 +37,7 @@ impl<T: 'static, R: Reduction<T>> Fold<'_, T, R> {
         self,
         key: ProgramKey,
         count: usize,
-        source: impl FnOnce() -> Source,
+        source: impl FnOnce() -> Result<Source>,
         bind: impl FnOnce(&mut Arguments<'_>) -> Result<()>,
     ) -> Result<Folded<T, R>> {
         let keys = (ProgramKey::of::<(T, R)>(), key);
@@ -72,14 +72,14 @@ impl Scratch {
         keys: (ProgramKey, ProgramKey),
         count: usize,
         parts: Parts,
-        source: &mut dyn FnMut() -> Source,
+        source: &mut dyn FnMut() -> Result<Source>,
         bind: Bind<'_>,
     ) -> Result<ResultSize> {
         require_countable(count)?;
         let target = queue.device().target()?;
         let size = ResultSize::of(parts)?;
         queue.with_launcher(|launcher| {
-            let text = || Ok(Layout::of(parts).program(source(), target));
+            let text = || Ok(Layout::of(parts).program(source()?, target));
             let (loaded, mut arguments) = launcher.prepare(queue, keys, text)?;
             let (groups, most_groups) = group_counts(queue, target, &mut *loaded.module, count);
             bind(&mut arguments)?;

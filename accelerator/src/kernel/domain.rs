@@ -1,0 +1,173 @@
+//! The indices that a launch or a reduction runs over.
+
+use std::fmt;
+use std::ops::Range;
+
+use isofold_core::Result;
+
+use crate::{IndexList, invalid};
+
+pub(crate) const MOST_DIMENSIONS: usize = 3;
+
+/// An index of any rank, with zeros after its last dimension.
+pub(crate) type Point = [usize; MOST_DIMENSIONS];
+
+/// The type of a kernel's first parameter.
+#[diagnostic::on_unimplemented(message = "a kernel's index has 1 to 3 dimensions, unlike `{Self}`")]
+pub trait Index: Copy + 'static {
+    const RANK: usize;
+
+    fn at(point: Point) -> Self;
+}
+
+impl Index for usize {
+    const RANK: usize = 1;
+
+    #[inline(always)]
+    fn at(point: Point) -> Self {
+        point[0]
+    }
+}
+
+/// What a kernel runs over. Its indices are absolute.
+///
+/// | Domain | The kernel's index |
+/// |---|---|
+/// | `2..n` | `usize` |
+/// | `[1..ny - 1, 1..nx - 1]`, a box of up to 3 dimensions, the last being the fastest | `[usize; 2]` |
+/// | [`&IndexList`](IndexList) | `usize` |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a domain",
+    note = "a domain is a `Range<usize>`, an array of up to 3 of them, or an `&IndexList`"
+)]
+#[doc(alias = "makeLoopRanges", alias = "ItemGroup")]
+pub trait Domain {
+    /// The type of the kernel's first parameter.
+    type Index;
+
+    #[doc(hidden)]
+    const LISTED: bool = false;
+
+    /// No other crate can name its result, which seals the trait.
+    #[doc(hidden)]
+    fn region(&self) -> Result<Region<'_>>;
+}
+
+impl Domain for Range<usize> {
+    type Index = usize;
+
+    fn region(&self) -> Result<Region<'_>> {
+        Region::of_box(std::slice::from_ref(self))
+    }
+}
+
+macro_rules! boxes {
+    ($($rank:literal: $($dimension:literal)*;)*) => {$(
+        impl Index for [usize; $rank] {
+            const RANK: usize = $rank;
+
+            #[inline(always)]
+            fn at(point: Point) -> Self {
+                [$(point[$dimension]),*]
+            }
+        }
+
+        impl Domain for [Range<usize>; $rank] {
+            type Index = [usize; $rank];
+
+            fn region(&self) -> Result<Region<'_>> {
+                Region::of_box(self)
+            }
+        }
+    )*};
+}
+
+boxes! {
+    1: 0;
+    2: 0 1;
+    3: 0 1 2;
+}
+
+impl Domain for &IndexList {
+    type Index = usize;
+
+    const LISTED: bool = true;
+
+    fn region(&self) -> Result<Region<'_>> {
+        self.require_unique()?;
+        let Some(end) = self.largest().map_or(Some(0), |index| index.checked_add(1)) else {
+            return Err(invalid(format!(
+                "the index list holds {}, which is too large",
+                usize::MAX
+            )));
+        };
+        Ok(Region {
+            rank: 1,
+            start: [0; MOST_DIMENSIONS],
+            end: [end, 0, 0],
+            count: self.len(),
+            list: Some(self),
+            members: &[],
+        })
+    }
+}
+
+/// Any domain: a box, or the listed indices inside one.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    pub(crate) rank: usize,
+    pub(crate) start: Point,
+    pub(crate) end: Point,
+    pub(crate) count: usize,
+    pub(crate) list: Option<&'a IndexList>,
+    /// A bit for each index of the list, once a kernel on the host has an `InPlace`.
+    pub(crate) members: &'a [u64],
+}
+
+impl Region<'_> {
+    fn of_box(ranges: &[Range<usize>]) -> Result<Self> {
+        let (mut start, mut end) = <(Point, Point)>::default();
+        for (dimension, range) in ranges.iter().enumerate() {
+            (start[dimension], end[dimension]) = (range.start, range.end.max(range.start));
+        }
+        let count = match ranges.iter().any(Range::is_empty) {
+            true => Some(0),
+            false => (ranges.iter()).try_fold(1, |count, range| range.len().checked_mul(count)),
+        };
+        match count.filter(|&count| isize::try_from(count).is_ok()) {
+            Some(count) => {
+                Ok(Self { rank: ranges.len(), start, end, count, list: None, members: &[] })
+            }
+            None => Err(invalid(format!("the domain {ranges:?} has 2^63 indices or more"))),
+        }
+    }
+
+    /// The index at a row-major position of the box.
+    pub(crate) fn point(&self, mut position: usize) -> Point {
+        let mut point = self.start;
+        for dimension in (1..self.rank).rev() {
+            let extent = self.end[dimension] - self.start[dimension];
+            point[dimension] += position % extent;
+            position /= extent;
+        }
+        point[0] += position;
+        point
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains<const N: usize>(&self, index: [usize; N]) -> bool {
+        (0..N).all(|n| self.start[n] <= index[n] && index[n] < self.end[n])
+            && (self.list.is_none() || self.members[index[0] / 64] >> (index[0] % 64) & 1 == 1)
+    }
+}
+
+impl fmt::Display for Region<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ranges: Vec<_> = (0..self.rank).map(|n| self.start[n]..self.end[n]).collect();
+        match (self.list, &ranges[..]) {
+            (Some(_), _) => write!(f, "the index list, which holds {},", self.end[0] - 1),
+            (None, [range]) => write!(f, "the range {range:?}"),
+            (None, _) => write!(f, "the box {ranges:?}"),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Constants, arrays, tuples and structs.
+
+use super::Translated;
+use super::code::{Code, Line};
+use super::place::{field, same_type};
+use super::writer::Writer;
+use crate::kernel::description::Leaf;
+use crate::kernel::syntax::{Expr, Node};
+use crate::kernel::types::{Space, Type};
+
+/// The initializer that holds the next scalars.
+pub(super) fn constant(ty: &Type, scalars: &mut std::slice::Iter<u64>, in_table: bool) -> Code {
+    Code::of_scalars(ty, &mut |scalar| {
+        Code::scalar(*scalars.next().expect("a value has its type's scalars"), scalar, in_table)
+    })
+}
+
+impl Writer<'_> {
+    pub(super) fn constant(&mut self, leaf: usize) -> Translated<Code> {
+        let Leaf::Constant(name, ty, scalars) = &self.description.leaves[leaf] else {
+            unreachable!("the macro refers to a constant here");
+        };
+        if !ty.holds(|ty| matches!(ty, Type::Array(..))) {
+            return Ok(constant(ty, &mut scalars.iter(), false));
+        }
+        Ok(Code {
+            place: Some(Space::Constant),
+            ..Code::fixed(self.program.table(name, ty, scalars)?, ty.clone())
+        })
+    }
+
+    pub(super) fn tuple(&mut self, members: &[Expr]) -> Translated<Code> {
+        let members = self.values(members)?;
+        Ok(match Type::tuple(members.iter().map(|member| member.ty.clone()).collect()) {
+            Type::Unit => Code::unit(),
+            ty => Code::braces(&members, ty),
+        })
+    }
+
+    pub(super) fn array(&mut self, items: &[Expr]) -> Translated<Code> {
+        let items = self.values(items)?;
+        let item = &items[0].ty;
+        items.iter().try_for_each(|other| same_type(item, &other.ty))?;
+        let ty = Type::Array(Box::new(item.clone()), items.len());
+        Ok(Code::braces(&items, ty))
+    }
+
+    pub(super) fn repeat(&mut self, item: &Expr, leaf: usize) -> Translated<Code> {
+        /// Longer arrays are filled by a loop, to keep the source short.
+        const LONGEST_LIST: usize = 16;
+        let Type::Array(_, len) = *self.leaf_type(leaf) else {
+            unreachable!("`[x; N]` is an array");
+        };
+        let item = self.value(item)?;
+        let item = self.pin(item)?;
+        let ty = Type::Array(Box::new(item.ty.clone()), len);
+        if len <= LONGEST_LIST {
+            return Ok(Code::braces(&vec![item; len], ty));
+        }
+        let (name, spelled) = (self.temporary_name(), self.program.spell(&ty)?);
+        self.emit(format!("{spelled} {name};"));
+        self.lines.push(Line::Block(
+            format!("for (u64 n = 0; n < {len}; n++)"),
+            vec![Line::Text(format!("{name}.item[n] = {};", item.text))],
+        ));
+        Ok(Code::fixed(name, ty))
+    }
+
+    pub(super) fn record(
+        &mut self,
+        leaf: usize,
+        given: &[(&str, Expr)],
+        rest: Option<Node>,
+    ) -> Translated<Code> {
+        let Type::Record(mut record) = self.leaf_type(leaf).clone() else {
+            unreachable!("a struct literal is a struct");
+        };
+        let exprs = given.iter().map(|(_, expr)| expr).chain(rest);
+        let values = self.in_order(exprs, |this, position, value| {
+            let name = given.get(position).map(|(name, _)| *name);
+            match record.fields.iter().find(|(field, _)| Some(&**field) == name) {
+                Some((_, declared)) => this.coerce(value, declared),
+                None => this.pin(value),
+            }
+        })?;
+        let mut members = Vec::new();
+        for (name, ty) in &mut record.fields {
+            let member = match given.iter().position(|(field, _)| field == name) {
+                Some(position) => values[position].clone(),
+                None => field(values[given.len()].clone(), name)?,
+            };
+            // A field that borrows has the memory space of what it is given.
+            *ty = member.ty.clone();
+            members.push(member);
+        }
+        Ok(Code::braces(&members, Type::Record(record)))
+    }
+}

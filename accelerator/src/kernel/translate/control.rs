@@ -1,0 +1,302 @@
+//! Expressions and statements, and where a branching expression leaves its value.
+
+use super::Translated;
+use super::code::{Code, Line};
+use super::place::{behind_all, deref, field, same_type};
+use super::writer::Writer;
+use crate::kernel::syntax::{Arm, Case, Expr, Limit, Node, Op, Pattern};
+use crate::kernel::types::{Space, Type};
+
+/// What becomes of an expression's value. C's `if` and loops have none, so each branch disposes of
+/// its own.
+#[derive(Clone, Copy)]
+pub(super) enum Sink {
+    Discard,
+    Return,
+    Variable(usize),
+}
+
+fn branches(expr: &Expr) -> bool {
+    matches!(expr, Expr::If(..) | Expr::Match(..) | Expr::Loop(..))
+}
+
+impl Writer<'_> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Translated<Code> {
+        let value = self.initializer(expr)?;
+        self.settle(value)
+    }
+
+    /// The value, which may be a list in braces.
+    fn initializer(&mut self, expr: &Expr) -> Translated<Code> {
+        match *expr {
+            Expr::Constant(leaf) => self.constant(leaf),
+            Expr::Local(name) => {
+                let local = self.locals.iter().rfind(|(local, _)| *local == name);
+                Ok(local.expect("the macro saw this variable").1.clone())
+            }
+            Expr::Field(base, name) => field(self.value(base)?, name),
+            Expr::Index(base, index, site) => self.index(base, index, site),
+            Expr::Range(base, start, end, site) => self.subslice(base, (start, end), site),
+            Expr::Deref(pointer) => self.value(pointer).map(deref),
+            Expr::Operand(receiver) => self.value(receiver).map(behind_all),
+            Expr::Borrow(place, mutable) => {
+                let place = self.value(place)?;
+                self.borrow(place, mutable)
+            }
+            Expr::Tuple(members) => self.tuple(members),
+            Expr::Array(items) => self.array(items),
+            Expr::Repeat(item, leaf) => self.repeat(item, leaf),
+            Expr::Record(leaf, fields, rest) => self.record(leaf, fields, rest),
+            Expr::Not(operand) => self.not(operand),
+            Expr::Neg(operand) => {
+                let operand = self.value(operand)?;
+                self.negate(operand)
+            }
+            Expr::Binary(op @ (Op::And | Op::Or), left, right, _) => self.lazy(op, left, right),
+            Expr::Binary(op, left, right, site) => {
+                let operands = self.operands([left, right])?;
+                self.binary(op, operands[0].clone(), operands[1].clone(), site)
+            }
+            Expr::Cast(operand, leaf) => {
+                let operand = self.value(operand)?;
+                self.cast(operand, self.leaf_type(leaf))
+            }
+            Expr::Call(leaf, arguments) => self.call_helper(leaf, arguments),
+            Expr::Method(name, operands, site) => self.method(name, operands, site),
+            Expr::Associated(leaf, name, arguments) => self.associated(leaf, name, arguments),
+            Expr::Native(name, arguments) => {
+                let arguments = self.values(arguments)?;
+                Ok(Code::call(name, &arguments, arguments[0].ty.clone()))
+            }
+            Expr::Block(statements, tail) => {
+                let value = self.block(statements, |this| match tail {
+                    Some(tail) => this.initializer(tail),
+                    None => Ok(Code::unit()),
+                })?;
+                Ok(Code { place: None, ..value })
+            }
+            Expr::If(..) | Expr::Match(..) | Expr::Loop(..) => {
+                let name = self.temporary_name();
+                self.collect(name, expr)
+            }
+            _ => self.statement(expr).map(|()| Code::unit()),
+        }
+    }
+
+    fn statement(&mut self, expr: &Expr) -> Translated<()> {
+        match *expr {
+            Expr::Let(ref pattern, ty, value) => self.local(pattern, ty, value),
+            Expr::Assign(place, value) => {
+                let value = self.value(value)?;
+                self.assign(place, value)
+            }
+            Expr::Update(op, place, value, site) => {
+                let (value, mark) = (self.value(value)?, self.mark());
+                let place = self.value(place)?;
+                let value = self.as_of(mark, value)?;
+                let result = self.binary(op, place.clone(), value, site)?;
+                self.write(&place, result)
+            }
+            Expr::For(label, ref pattern, items, body) => {
+                self.for_each(label, pattern, items, body)
+            }
+            Expr::Break(label, value) => self.leave_loop(label, value),
+            Expr::Continue(label) => self.next_round(label),
+            Expr::Return(value) => {
+                if let Some(value) = value {
+                    self.store(value, Sink::Return)?;
+                }
+                if self.description.result == Type::Unit {
+                    self.emit("return;".into());
+                }
+                Ok(())
+            }
+            _ => unreachable!("`initializer` takes every other expression"),
+        }
+    }
+
+    fn block<T>(
+        &mut self,
+        statements: &[Expr],
+        tail: impl FnOnce(&mut Self) -> Translated<T>,
+    ) -> Translated<T> {
+        // Every variable has a C name of its own, so a block needs no braces.
+        let outer = self.locals.len();
+        (statements.iter()).try_for_each(|statement| self.store(statement, Sink::Discard))?;
+        let result = tail(self);
+        self.locals.truncate(outer);
+        result
+    }
+
+    fn local(
+        &mut self,
+        pattern: &Pattern,
+        ty: Option<usize>,
+        value: Option<Node>,
+    ) -> Translated<()> {
+        let declared = ty.map(|leaf| self.leaf_type(leaf));
+        let borrows = declared.is_some_and(|ty| ty.holds(|ty| matches!(ty, Type::Pointer(_))));
+        let (name, variable) = match (pattern, value, declared) {
+            (&Pattern::Name(name, mutable), Some(value), _) if branches(value) && !borrows => {
+                let variable = self.names.fresh(name, "_");
+                let mut variable = self.collect(variable, value)?;
+                (variable.place, variable.stable) = (Some(Space::Private), !mutable);
+                (name, variable)
+            }
+            (_, Some(value), _) => {
+                let mut value = self.initializer(value)?;
+                if let Some(declared) = declared {
+                    value = self.coerce(value, declared)?;
+                }
+                return self.bind(pattern, value, None);
+            }
+            (&Pattern::Name(name, _), None, Some(ty)) if !borrows => {
+                let (variable, spelled) =
+                    (self.variable(name, ty, true), self.program.spell_value(ty)?);
+                self.emit(format!("{spelled} {};", variable.text));
+                (name, variable)
+            }
+            _ => return Err("a `let` without a value must declare one plain variable".into()),
+        };
+        self.locals.push((name, variable));
+        Ok(())
+    }
+
+    /// Declares a variable, and has every branch of `expr` assign it.
+    fn collect(&mut self, name: String, expr: &Expr) -> Translated<Code> {
+        let (line, result) = (self.lines.len(), self.results.len());
+        self.results.push((name.clone(), None));
+        self.store(expr, Sink::Variable(result))?;
+        let Some(ty) = self.results[result].1.clone() else {
+            return Ok(Code::unit());
+        };
+        let declaration = format!("{} {name};", self.program.spell(&ty)?);
+        self.lines.insert(line, Line::Text(declaration));
+        Ok(Code::fixed(name, ty))
+    }
+
+    pub(super) fn store(&mut self, expr: &Expr, sink: Sink) -> Translated<()> {
+        let rest =
+            |this: &mut Self, expr: Option<Node>| expr.map_or(Ok(()), |e| this.store(e, sink));
+        match *expr {
+            Expr::Block(statements, tail) => self.block(statements, |this| rest(this, tail)),
+            Expr::If(test, then, otherwise) => {
+                let test = self.value(test)?;
+                self.branch(&test, |this| this.store(then, sink), |this| rest(this, otherwise))
+            }
+            Expr::Match(value, arms) => {
+                let value = self.value(value)?;
+                let value = self.pin(value)?;
+                self.arms(&value, arms, sink)
+            }
+            Expr::Loop(label, test, body) => self.repeat_while(label, test, body, sink),
+            _ => {
+                let value = self.value(expr)?;
+                self.deliver(&value, sink)
+            }
+        }
+    }
+
+    fn deliver(&mut self, value: &Code, sink: Sink) -> Translated<()> {
+        match sink {
+            // A branch that jumps away has this type too.
+            _ if value.ty == Type::Unit => {}
+            Sink::Discard => {}
+            Sink::Return => self.emit(format!("return {};", value.text)),
+            Sink::Variable(result) => {
+                let (name, ty) = &mut self.results[result];
+                same_type(ty.get_or_insert_with(|| value.ty.clone()), &value.ty)?;
+                let assignment = format!("{name} = {};", value.text);
+                self.emit(assignment);
+            }
+        }
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        test: &Code,
+        then: impl FnOnce(&mut Self) -> Translated<()>,
+        otherwise: impl FnOnce(&mut Self) -> Translated<()>,
+    ) -> Translated<()> {
+        match test.known() {
+            Some(0) => otherwise(self),
+            Some(_) => then(self),
+            None => {
+                let (then, otherwise) = (self.nested(then)?.0, self.nested(otherwise)?.0);
+                self.lines.push(Line::If(test.text.clone(), then, otherwise));
+                Ok(())
+            }
+        }
+    }
+
+    /// `&&` and `||`, whose right side may need statements.
+    fn lazy(&mut self, op: Op, left: &Expr, right: &Expr) -> Translated<Code> {
+        let left = self.value(left)?;
+        self.lazy_with(op, &left, right)
+    }
+
+    fn lazy_with(&mut self, op: Op, left: &Code, right: &Expr) -> Translated<Code> {
+        let (mut lines, right) = self.nested(|this| this.value(right))?;
+        if lines.is_empty() {
+            let symbol = if op == Op::And { "&&" } else { "||" };
+            return Ok(Code::infix(left, symbol, &right, Type::BOOL));
+        }
+        let name = self.temporary_name();
+        self.emit(format!("bool {name} = {};", left.text));
+        if right.ty != Type::Unit {
+            lines.push(Line::Text(format!("{name} = {};", right.text)));
+        }
+        let test = if op == Op::And { name.clone() } else { format!("!{name}") };
+        self.lines.push(Line::If(test, lines, Vec::new()));
+        Ok(Code::fixed(name, Type::BOOL))
+    }
+
+    /// A chain of `if`s and not a `switch`, in which `break` would mean something else.
+    fn arms(&mut self, value: &Code, arms: &[Arm], sink: Sink) -> Translated<()> {
+        let [arm, rest @ ..] = arms else { return Ok(()) };
+        let outer = self.locals.len();
+        self.bind(&arm.binding, value.clone(), None)?;
+        let cases = arm.cases.iter().map(|case| self.case(value, case));
+        let cases = cases.collect::<Translated<Vec<_>>>()?.into_iter();
+        let matched = cases.reduce(|a, b| Code::infix(&a, "||", &b, Type::BOOL));
+        let test = match (matched, arm.guard) {
+            (Some(matched), Some(guard)) => self.lazy_with(Op::And, &matched, guard)?,
+            (None, Some(guard)) => self.value(guard)?,
+            // rustc has checked that the last arm takes whatever is left.
+            (Some(matched), None) if !rest.is_empty() => matched,
+            _ => Code::integer(1, crate::kernel::types::Scalar::Bool),
+        };
+        let otherwise = |this: &mut Self| {
+            let bound = this.locals.split_off(outer);
+            this.arms(value, rest, sink)?;
+            this.locals.extend(bound);
+            Ok(())
+        };
+        self.branch(&test, |this| this.store(&arm.body, sink), otherwise)?;
+        self.locals.truncate(outer);
+        Ok(())
+    }
+
+    fn case(&mut self, value: &Code, case: &Case) -> Translated<Code> {
+        let mut compare = |symbol: &str, limit: &Limit| {
+            let limit = match (limit, &value.ty) {
+                (&Limit::Literal(literal), &Type::Scalar(scalar)) => Code::integer(literal, scalar),
+                (&Limit::Constant(leaf), _) => self.constant(leaf)?,
+                _ => unreachable!("`match` takes scalars"),
+            };
+            Ok(Code::infix(value, symbol, &limit, Type::BOOL))
+        };
+        match case {
+            Case::Equal(only) => compare("==", only),
+            Case::Range(start, end, inclusive) => {
+                let limits = [(">=", start), (if *inclusive { "<=" } else { "<" }, end)];
+                let tests = (limits.into_iter())
+                    .filter_map(|(symbol, limit)| Some(compare(symbol, limit.as_ref()?)));
+                let tests = tests.collect::<Translated<Vec<_>>>()?.into_iter();
+                let test = tests.reduce(|a, b| Code::infix(&a, "&&", &b, Type::BOOL));
+                Ok(test.expect("a range pattern has an end"))
+            }
+        }
+    }
+}

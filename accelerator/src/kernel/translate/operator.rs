@@ -1,0 +1,155 @@
+//! Operators and casts.
+
+use super::code::{Code, scalar_name};
+use super::place::behind_all;
+use super::writer::Writer;
+use super::{Translated, bounds};
+use crate::kernel::fault::Cause;
+use crate::kernel::syntax::{Expr, Op, Site};
+use crate::kernel::types::{Scalar, Type};
+
+fn symbol(op: Op) -> &'static str {
+    match op {
+        Op::Add => "+",
+        Op::Sub => "-",
+        Op::Mul => "*",
+        Op::Div => "/",
+        Op::Rem => "%",
+        Op::BitAnd => "&",
+        Op::BitOr => "|",
+        Op::BitXor => "^",
+        Op::Shl => "<<",
+        Op::Shr => ">>",
+        Op::And => "&&",
+        Op::Or => "||",
+        Op::Eq => "==",
+        Op::Ne => "!=",
+        Op::Lt => "<",
+        Op::Le => "<=",
+        Op::Gt => ">",
+        Op::Ge => ">=",
+    }
+}
+
+pub(super) fn convert(value: &Code, to: Scalar) -> Code {
+    Code::prefix(&format!("({})", scalar_name(to)), value, Type::Scalar(to))
+}
+
+/// Undoes C's promotion of narrow types to `int`.
+fn narrowed(value: Code, scalar: Scalar) -> Code {
+    match scalar {
+        Scalar::Signed(32..) | Scalar::Unsigned(32..) => value,
+        _ => convert(&value, scalar),
+    }
+}
+
+impl Writer<'_> {
+    /// A call of a function of `support.h`.
+    pub(super) fn support(&mut self, of: Scalar, name: &str, arguments: &[Code], ty: Type) -> Code {
+        Code::call(&self.program.support(of, name), arguments, ty)
+    }
+
+    pub(super) fn not(&mut self, operand: &Expr) -> Translated<Code> {
+        let operand = behind_all(self.value(operand)?);
+        Ok(match operand.ty {
+            Type::Scalar(Scalar::Bool) => Code::prefix("!", &operand, Type::BOOL),
+            Type::Scalar(scalar) => {
+                let operand = self.full_width(operand, scalar);
+                narrowed(Code::prefix("~", &operand, operand.ty.clone()), scalar)
+            }
+            _ => unreachable!("`!` takes a scalar"),
+        })
+    }
+
+    /// A literal's `l` suffix may mean 32 bits, as on Windows, so one that sets a width is cast.
+    fn full_width(&self, value: Code, scalar: Scalar) -> Code {
+        match scalar {
+            Scalar::Signed(64) | Scalar::Unsigned(64) if value.known().is_some() => {
+                convert(&value, scalar)
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn negate(&mut self, operand: Code) -> Translated<Code> {
+        match operand.ty.clone() {
+            ty @ Type::Scalar(Scalar::Float(_)) => Ok(Code::prefix("-", &operand, ty)),
+            ty @ Type::Scalar(scalar) => Ok(self.support(scalar, "wrapping_neg", &[operand], ty)),
+            _ => self.core_method("neg", &[operand]),
+        }
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        op: Op,
+        left: Code,
+        right: Code,
+        site: Site,
+    ) -> Translated<Code> {
+        let (&Type::Scalar(scalar), Type::Scalar(_)) = (&left.ty, &right.ty) else {
+            return self.core_operator(op, left, right);
+        };
+        let (ty, range) = (left.ty.clone(), bounds::of_operator(op, &left, &right));
+        let result = match (op, scalar) {
+            (Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge, _) => {
+                Code::infix(&left, symbol(op), &right, Type::BOOL)
+            }
+            (Op::Rem, Scalar::Float(_)) => Code::call("fmod", &[left, right], ty),
+            (_, Scalar::Float(_)) => Code::infix(&left, symbol(op), &right, ty),
+            (Op::Div | Op::Rem, _) => {
+                let right = self.divisor(right, site)?;
+                let positive = right.range.is_some_and(|(low, _)| low > 0);
+                match positive || matches!(scalar, Scalar::Unsigned(_)) {
+                    true => narrowed(Code::infix(&left, symbol(op), &right, ty), scalar),
+                    false if op == Op::Div => self.support(scalar, "div", &[left, right], ty),
+                    false => self.support(scalar, "rem", &[left, right], ty),
+                }
+            }
+            (Op::Shl | Op::Shr, _) => self.shift(op, scalar, left, &right),
+            (Op::Add | Op::Sub | Op::Mul, Scalar::Unsigned(32..)) => {
+                let left = match right.known() {
+                    Some(_) => self.full_width(left, scalar),
+                    None => left,
+                };
+                Code::infix(&left, symbol(op), &right, ty)
+            }
+            (Op::Add, _) => self.support(scalar, "wrapping_add", &[left, right], ty),
+            (Op::Sub, _) => self.support(scalar, "wrapping_sub", &[left, right], ty),
+            (Op::Mul, _) => self.support(scalar, "wrapping_mul", &[left, right], ty),
+            _ => narrowed(Code::infix(&left, symbol(op), &right, ty), scalar),
+        };
+        Ok(Code { range, ..result })
+    }
+
+    pub(super) fn divisor(&mut self, divisor: Code, site: Site) -> Translated<Code> {
+        if divisor.range.is_some_and(|(low, high)| low > 0 || high < 0) {
+            return Ok(divisor);
+        }
+        let divisor = self.pin(divisor)?;
+        self.check(&format!("{} == 0", divisor.text), Cause::DivisionByZero, site, "0, 0");
+        Ok(divisor)
+    }
+
+    fn shift(&mut self, op: Op, scalar: Scalar, value: Code, count: &Code) -> Code {
+        let ty = value.ty.clone();
+        if let (Scalar::Unsigned(bits @ 32..), Some(count)) = (scalar, count.known()) {
+            let count = Code::integer(count.rem_euclid(bits.into()), Scalar::Signed(32));
+            return Code::infix(&self.full_width(value, scalar), symbol(op), &count, ty);
+        }
+        let name = if op == Op::Shl { "shl" } else { "shr" };
+        self.support(scalar, name, &[value, convert(count, Scalar::Unsigned(32))], ty)
+    }
+
+    pub(super) fn cast(&mut self, value: Code, ty: &Type) -> Translated<Code> {
+        let (&Type::Scalar(from), &Type::Scalar(to)) = (&value.ty, ty) else {
+            return Err("only numbers and `bool` can be cast".into());
+        };
+        Ok(match (from, to) {
+            _ if from == to => Code { place: None, ..value },
+            (Scalar::Float(_), Scalar::Signed(_) | Scalar::Unsigned(_)) => {
+                self.support(to, &format!("from_{}", scalar_name(from)), &[value], ty.clone())
+            }
+            _ => Code { range: bounds::of_cast(&value, to), ..convert(&value, to) },
+        })
+    }
+}

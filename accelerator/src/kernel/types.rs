@@ -1,0 +1,242 @@
+//! The types of the subset, as the translator sees them.
+
+use isofold_core::Located;
+
+/// A type of the subset.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "plumbing")]
+pub enum Type {
+    Unit,
+    Scalar(Scalar),
+    Array(Box<Type>, usize),
+    Record(Record),
+    Pointer(Box<Pointer>),
+}
+
+/// `bool` or a number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "plumbing")]
+pub enum Scalar {
+    Bool,
+    Signed(u32),
+    Unsigned(u32),
+    Float(u32),
+}
+
+/// A struct or a tuple.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub(crate) name: &'static str,
+    pub(crate) origin: Origin,
+    pub(crate) fields: Vec<(String, Type)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    Tuple,
+    Core,
+    Derived,
+}
+
+/// Anything that borrows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pointer {
+    pub(crate) kind: Kind,
+    pub(crate) to: Type,
+    pub(crate) space: Space,
+    pub(crate) mutable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Reference,
+    Slice,
+    Grid(usize),
+    InPlace(usize),
+}
+
+/// OpenCL C types a pointer by the memory that it points into, and Rust does not. So a declared
+/// type says `Private`, and the translator follows where each argument really is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Space {
+    Private,
+    Global,
+    Constant,
+}
+
+impl Type {
+    pub(crate) const BOOL: Self = Self::Scalar(Scalar::Bool);
+    pub(crate) const USIZE: Self = Self::Scalar(Scalar::Unsigned(usize::BITS));
+
+    /// A derived struct.
+    pub fn record(name: &'static str, fields: impl Into<Vec<(&'static str, Type)>>) -> Self {
+        Self::named(name, Origin::Derived, fields.into())
+    }
+
+    pub(crate) fn named(name: &'static str, origin: Origin, fields: Vec<(&str, Type)>) -> Self {
+        let fields = fields.into_iter().map(|(name, ty)| (name.into(), ty));
+        Self::Record(Record { name, origin, fields: fields.collect() })
+    }
+
+    pub(crate) fn tuple(members: Vec<Type>) -> Self {
+        if members.is_empty() {
+            return Self::Unit;
+        }
+        let fields = members.into_iter().enumerate();
+        Self::Record(Record {
+            name: "tuple",
+            origin: Origin::Tuple,
+            fields: fields.map(|(n, ty)| (n.to_string(), ty)).collect(),
+        })
+    }
+
+    pub(crate) fn pointer(kind: Kind, to: Type, space: Space, mutable: bool) -> Self {
+        Self::Pointer(Box::new(Pointer { kind, to, space, mutable }))
+    }
+
+    pub(crate) fn as_pointer(&self, kind: Kind) -> Option<&Pointer> {
+        match self {
+            Self::Pointer(pointer) if pointer.kind == kind => Some(pointer),
+            _ => None,
+        }
+    }
+
+    /// Whether this type or any inside it passes the test.
+    pub(crate) fn holds(&self, test: fn(&Type) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Unit | Self::Scalar(_) => false,
+                Self::Array(item, _) => item.holds(test),
+                Self::Record(record) => record.fields.iter().any(|(_, ty)| ty.holds(test)),
+                Self::Pointer(pointer) => pointer.to.holds(test),
+            }
+    }
+}
+
+/// A type that a kernel can name.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use the type `{Self}`",
+    note = "kernels take numbers, `bool`, the core types, arrays, tuples and references, and structs with `#[derive(KernelStruct)]`"
+)]
+pub trait Typed {
+    /// Its description.
+    fn ty() -> Type;
+}
+
+/// A type of the subset that borrows nothing.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use `{Self}` as a value",
+    note = "values are numbers, `bool`, the core types, arrays and tuples, and structs with `#[derive(Clone, Copy, KernelStruct)]`"
+)]
+pub trait Value: Typed + Copy + Send + Sync + 'static {
+    /// The innermost item of nested arrays, or else the type itself.
+    type Base: Value;
+
+    /// Whether it is `bool` or a number.
+    const IS_SCALAR: bool = false;
+
+    /// Visits the bits of each scalar in it, in the order of declaration.
+    fn scalars(&self, visit: &mut dyn FnMut(u64));
+}
+
+macro_rules! scalars {
+    ($($ty:ty: $scalar:expr, $bits:expr;)*) => {$(
+        impl Typed for $ty {
+            fn ty() -> Type {
+                Type::Scalar($scalar)
+            }
+        }
+
+        impl Value for $ty {
+            type Base = Self;
+
+            const IS_SCALAR: bool = true;
+
+            fn scalars(&self, visit: &mut dyn FnMut(u64)) {
+                visit($bits(*self) as u64);
+            }
+        }
+    )*};
+    ($sign:ident: $($ty:ty)*) => {
+        scalars!($($ty: Scalar::$sign(<$ty>::BITS), std::convert::identity;)*);
+    };
+}
+
+scalars!(Signed: i8 i16 i32 i64 isize);
+scalars!(Unsigned: u8 u16 u32 u64 usize);
+scalars! {
+    bool: Scalar::Bool, u8::from;
+    f32: Scalar::Float(32), f32::to_bits;
+    f64: Scalar::Float(64), f64::to_bits;
+}
+
+macro_rules! tuples {
+    ([$($done:tt)*] $T:ident $n:tt $($rest:tt)*) => {
+        tuples!([$($done)*]);
+        tuples!([$($done)* $T $n] $($rest)*);
+    };
+    ([$($T:ident $n:tt)*]) => {
+        impl<$($T: Typed),*> Typed for ($($T,)*) {
+            fn ty() -> Type {
+                Type::tuple(vec![$($T::ty()),*])
+            }
+        }
+
+        impl<$($T: Value),*> Value for ($($T,)*) {
+            type Base = Self;
+
+            fn scalars(&self, _visit: &mut dyn FnMut(u64)) {
+                $(self.$n.scalars(_visit);)*
+            }
+        }
+    };
+}
+
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+
+impl<T: Typed, const N: usize> Typed for [T; N] {
+    fn ty() -> Type {
+        Type::Array(Box::new(T::ty()), N)
+    }
+}
+
+impl<T: Value, const N: usize> Value for [T; N] {
+    type Base = T::Base;
+
+    fn scalars(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.scalars(visit));
+    }
+}
+
+impl<T: Typed> Typed for Located<T> {
+    fn ty() -> Type {
+        let fields = vec![("value", T::ty()), ("id", u64::ty())];
+        Type::named("Located", Origin::Core, fields)
+    }
+}
+
+impl<T: Value> Value for Located<T> {
+    type Base = Self;
+
+    fn scalars(&self, visit: &mut dyn FnMut(u64)) {
+        self.value.scalars(visit);
+        visit(self.id);
+    }
+}
+
+macro_rules! pointers {
+    ($($ty:ty: $kind:ident, $mutable:literal;)*) => {$(
+        impl<T: Typed> Typed for $ty {
+            fn ty() -> Type {
+                Type::pointer(Kind::$kind, T::ty(), Space::Private, $mutable)
+            }
+        }
+    )*};
+}
+
+pointers! {
+    &T: Reference, false;
+    &mut T: Reference, true;
+    &[T]: Slice, false;
+    &mut [T]: Slice, true;
+}

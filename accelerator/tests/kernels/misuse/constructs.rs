@@ -1,0 +1,33 @@
+use isofold_accelerator::kernel;
+
+#[kernel]
+fn closure(i: usize, out: &mut f64) {
+    let twice = |x: f64| 2.0 * x;
+    *out = twice(i as f64);
+}
+
+#[kernel]
+fn printing(i: usize) {
+    println!("{i}");
+}
+
+#[kernel]
+fn platform_math(i: usize, out: &mut f64) {
+    *out = (i as f64).sin();
+}
+
+#[kernel]
+fn factorial(n: u64) -> u64 {
+    if n == 0 { 1 } else { n * factorial(n - 1) }
+}
+
+fn ordinary(x: f64) -> f64 {
+    x
+}
+
+#[kernel]
+fn calls_ordinary(x: f64) -> f64 {
+    ordinary(x)
+}
+
+fn main() {}
