@@ -129,7 +129,7 @@ impl Layout for HpReal {
 
     fn rounded(&[mut sum]: &Self::Sums) -> Self {
         let high: f64 = sum.value();
-        if !high.is_finite() {
+        if !high.is_finite() || high.to_bits() == 0 {
             return Self::from(high);
         }
         sum.add(-high);
