@@ -2,10 +2,11 @@
 
 use super::Translated;
 use super::code::{Code, scalar_name};
+use super::operator::convert;
 use super::place::{Items, behind_all, behind_references};
 use super::writer::Writer;
 use crate::kernel::description::{Callee, Leaf};
-use crate::kernel::syntax::{Expr, Site};
+use crate::kernel::syntax::{Expr, Op, Site};
 use crate::kernel::types::{Kind, Scalar, Type};
 
 impl Writer<'_> {
@@ -77,8 +78,16 @@ impl Writer<'_> {
         let Type::Scalar(scalar) = own else {
             return self.core_method(name, &operands);
         };
-        if let (Scalar::Float(_), Some(function)) = (scalar, in_c_library(name)) {
-            return Ok(Code::call(function, &operands, own));
+        match (scalar, name, in_c_library(name)) {
+            (Scalar::Float(32), "sqrt", _) => return Ok(Code::call("f32_sqrt", &operands, own)),
+            (Scalar::Float(_), _, Some(function)) => {
+                return Ok(Code::call(function, &operands, own));
+            }
+            (Scalar::Float(_), "recip", _) => {
+                let one = convert(&Code::integer(1, Scalar::Signed(32)), scalar);
+                return self.binary(Op::Div, one, operands.remove(0), site);
+            }
+            _ => {}
         }
         let result = match (name, scalar) {
             ("to_bits" | "abs_diff", Scalar::Float(n) | Scalar::Signed(n)) => Scalar::Unsigned(n),

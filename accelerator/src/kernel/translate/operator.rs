@@ -95,6 +95,7 @@ impl Writer<'_> {
                 Code::infix(&left, symbol(op), &right, Type::BOOL)
             }
             (Op::Rem, Scalar::Float(_)) => Code::call("fmod", &[left, right], ty),
+            (Op::Div, Scalar::Float(32)) => Code::call("f32_divide", &[left, right], ty),
             (_, Scalar::Float(_)) => Code::infix(&left, symbol(op), &right, ty),
             (Op::Div | Op::Rem, _) => {
                 let right = self.divisor(right, site)?;

@@ -70,7 +70,6 @@ DEVICE u32 zeros_before(u64 x) { return (u32)clz(x); }
     DEVICE T T##_max(T a, T b) { return -T##_min(-a, -b); }                                 \
     DEVICE T T##_clamp(T a, T low, T high) { return T##_min(T##_max(a, low), high); }       \
     DEVICE T T##_signum(T a) { return a != a ? a : copysign((T)1, a); }                     \
-    DEVICE T T##_recip(T a) { return (T)1 / a; }                                            \
     DEVICE bool T##_is_nan(T a) { return a != a; }                                          \
     DEVICE bool T##_is_finite(T a) { return isfinite(a) != 0; }                             \
     DEVICE bool T##_is_infinite(T a) { return isinf(a) != 0; }                              \
