@@ -16,7 +16,9 @@ pub(crate) enum Source {
     Packages(&'static str),
     /// Something that the user provides, and how.
     Manual(&'static str),
-    /// Hardware, or a toolchain for other hardware. CI may go without it.
+    /// Rust's library for other hardware, which not every toolchain can get. CI may go without it.
+    RustTarget(&'static str),
+    /// Hardware. CI may go without it.
     Machine,
 }
 
@@ -82,9 +84,9 @@ pub(crate) const CUDA_GPU: Need = Need {
     source: Source::Machine,
 };
 pub(crate) const AARCH64: Need = Need {
-    name: "Rust's aarch64-unknown-linux-gnu target",
+    name: "Rust's library for 64-bit Arm",
     is_met: |sh| prints(cmd!(sh, "rustup target list --installed"), "aarch64-unknown-linux-gnu"),
-    source: Source::Machine,
+    source: Source::RustTarget("aarch64-unknown-linux-gnu"),
 };
 
 impl Need {
@@ -93,8 +95,14 @@ impl Need {
         match self.source {
             Source::Packages(packages) => format!("needs {} (apt install {packages})", self.name),
             Source::Manual(cure) => format!("needs {} ({cure})", self.name),
+            Source::RustTarget(name) => format!("needs {} (rustup target add {name})", self.name),
             Source::Machine => format!("needs {}", self.name),
         }
+    }
+
+    /// Whether CI may skip a lane for want of this.
+    pub(crate) fn is_for_other_hardware(&self) -> bool {
+        matches!(self.source, Source::RustTarget(_) | Source::Machine)
     }
 }
 
@@ -107,12 +115,15 @@ pub(crate) fn advice(needs: &[&Need]) -> String {
     needs.iter().map(|need| need.advice()).collect::<Vec<_>>().join("; ")
 }
 
-/// Installs Debian's packages for those of `needs` that have any.
+/// Installs Debian's packages and Rust's targets for those of `needs` that have any.
 pub(crate) fn install<'a>(sh: &Shell, needs: impl Iterator<Item = &'a Need>) -> Result<()> {
     let mut packages = Vec::new();
     for need in needs {
-        if let Source::Packages(names) = need.source {
-            packages.extend(names.split(' '));
+        match need.source {
+            Source::Packages(names) => packages.extend(names.split(' ')),
+            // If this fails, the lane is skipped and says why.
+            Source::RustTarget(name) => drop(cmd!(sh, "rustup target add {name}").run()),
+            Source::Manual(_) | Source::Machine => {}
         }
     }
     packages.sort_unstable();

@@ -15,7 +15,7 @@ use xshell::{Shell, cmd};
 pub(crate) use self::lints::LINTS;
 use self::setting::Setting;
 pub(crate) use self::tests::TESTS;
-use crate::needs::{self, Need, Source};
+use crate::needs::{self, Need};
 
 #[derive(Args)]
 pub(crate) struct Selection {
@@ -115,7 +115,7 @@ impl Lane {
     fn run(&self, sh: &Shell) -> Outcome {
         let unmet = needs::unmet(sh, self.needs);
         if !unmet.is_empty() {
-            let excused = unmet.iter().any(|need| matches!(need.source, Source::Machine));
+            let excused = unmet.iter().any(|need| need.is_for_other_hardware());
             return Outcome::Skipped { why: needs::advice(&unmet), excused };
         }
         match self.steps.iter().try_for_each(|step| self.run_step(sh, step)) {
