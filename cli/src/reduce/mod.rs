@@ -1,0 +1,119 @@
+//! `isofold reduce`: each rank streams its share of the files, and the ranks merge partials.
+
+mod npy;
+mod number;
+mod reader;
+mod report;
+mod share;
+mod stream;
+mod tiling;
+mod tuning;
+mod work;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use isofold::{Launcher, Max, Min, Reduction, Sum, World};
+
+use self::npy::Kind::{Float, Signed, Unsigned};
+use self::number::Number;
+use self::report::Report;
+use self::share::Share;
+use self::stream::{Operators, Totals};
+use self::tiling::Tiling;
+use self::work::Work;
+use crate::output;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// A .npy file of integers, float32 or float64
+    #[arg(value_name = "FIELD.npy")]
+    field: PathBuf,
+    /// A file of the same shape and type, for a dot product
+    #[arg(value_name = "OTHER.npy")]
+    other: Option<PathBuf>,
+    /// host, opencl[:N] or cuda[:N] [default: ISOFOLD_DEVICE, or host]
+    #[arg(long, value_name = "ID")]
+    device: Option<String>,
+    /// Host threads for each rank [default: ISOFOLD_THREADS, or the rank's share of the cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// Ranks, which are threads unless mpiexec starts them [default: ISOFOLD_RANKS, or 1]
+    #[arg(long, value_name = "N")]
+    ranks: Option<NonZero<usize>>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<ExitCode> {
+    Launcher::new().ranks(options.ranks.map(NonZero::get)).launch(|world| {
+        let Some(report) = reduce(world, options)? else { return Ok(ExitCode::FAILURE) };
+        let text = if options.json { report.json() } else { report.table() };
+        let printed = if world.rank() == 0 { output::print(&text) } else { Ok(()) };
+        Ok(agree(world, printed)?.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
+    })
+}
+
+/// The report, or `None` after a failure that has been printed.
+fn reduce(world: &World, options: &Options) -> Result<Option<Report>> {
+    let Some(work) = agree(world, Work::open(options, world.placement()))? else { return Ok(None) };
+    let element = work.fields[0].element;
+    let reduce_as = match (element.kind, element.bytes) {
+        (Signed, 1) => reduce_as::<i8>,
+        (Signed, 2) => reduce_as::<i16>,
+        (Signed, 4) => reduce_as::<i32>,
+        (Signed, _) => reduce_as::<i64>,
+        (Unsigned, 1) => reduce_as::<u8>,
+        (Unsigned, 2) => reduce_as::<u16>,
+        (Unsigned, 4) => reduce_as::<u32>,
+        (Unsigned, _) => reduce_as::<u64>,
+        (Float, 4) => reduce_as::<f32>,
+        (Float, _) => reduce_as::<f64>,
+    };
+    reduce_as(world, &work)
+}
+
+fn reduce_as<T: Number>(world: &World, work: &Work) -> Result<Option<Report>>
+where
+    Operators: Reduction<Totals<T>, Output = Totals<T>>,
+{
+    // Ranks may have different devices, and must still cut the field in the same way.
+    let capacity = world.all_reduce_one(Min, work.tile_capacity())?.wait()?;
+    let tiling = Tiling::new(work.axes(), capacity, world.size());
+    let share = Share::new(&tiling, world.rank(), world.size());
+    let Some(local) = agree(world, stream::reduce::<T>(work, share))? else { return Ok(None) };
+    let totals = world.all_reduce_one((Sum, Min, Max, Sum), local)?.wait()?;
+    let values = <[T; 4]>::from(<Operators as Reduction<T>>::finish(&totals));
+    let results = ["sum", "min", "max", "dot"].into_iter().zip(values);
+    Ok(Some(Report {
+        count: work.fields[0].count,
+        device: work.runner.device().id(),
+        ranks: world.size(),
+        results: results
+            .filter(|&(name, _)| name != "dot" || work.fields.len() == 2)
+            .map(|(name, value)| [name.to_owned(), value.text(), value.bits()])
+            .collect(),
+    }))
+}
+
+/// Gives `outcome` if every rank succeeded. If not, the lowest rank that failed prints its error.
+///
+/// Returning the error from the launch would abort an MPI job, and the launcher would bury the
+/// message under its own.
+fn agree<T>(world: &World, outcome: Result<T>) -> Result<Option<T>> {
+    let own = if outcome.is_ok() { world.size() } else { world.rank() };
+    let first_failed = world.all_reduce_one(Min, own)?.wait()?;
+    if first_failed == world.size() {
+        return Ok(outcome.ok());
+    }
+    if let (Err(error), true) = (outcome, world.rank() == first_failed) {
+        output::print_error(&error);
+    }
+    // A launcher kills the job as soon as one process exits with a failure.
+    world.barrier()?.wait()?;
+    Ok(None)
+}
