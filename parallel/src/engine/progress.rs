@@ -66,7 +66,7 @@ impl Engine {
         loop {
             let slot = &mut self.slots[index];
             if let State::Running = slot.state {
-                match self.transport.poll(index)? {
+                match self.transport.poll(index, &slot.call)? {
                     Progress::Pending => return Ok(()),
                     Progress::Done if slot.has_next_step => slot.state = State::Queued,
                     Progress::Done => self.end(index, State::Done),

@@ -53,7 +53,7 @@ pub(crate) trait Transport: Any {
     unsafe fn start(&mut self, route: Route, step: &Step<'_>, call: &Call) -> Result<()>;
 
     /// Advances the slot's step without blocking.
-    fn poll(&mut self, slot: usize) -> Result<Progress>;
+    fn poll(&mut self, slot: usize, call: &Call) -> Result<Progress>;
 
     /// Fails if another rank has ended the job.
     fn health(&self) -> Result<()>;

@@ -1,20 +1,21 @@
 //! MPI's return codes and communicators.
 
 use std::ffi::{CStr, c_char, c_int};
+use std::fmt::Display;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
 use isofold_core::{Error, ErrorKind, Placement, Result};
 use mpi::ffi;
 
-/// Turns the return code of the MPI function `name` into an error.
+/// Turns the return code of the function or operation `name` into an error.
 #[inline]
-pub(super) fn check(name: &str, code: c_int) -> Result<()> {
-    if code == ffi::MPI_SUCCESS as c_int { Ok(()) } else { Err(describe(name, code)) }
+pub(super) fn check(name: impl Display, code: c_int) -> Result<()> {
+    if code == ffi::MPI_SUCCESS as c_int { Ok(()) } else { Err(describe(&name, code)) }
 }
 
 #[cold]
-fn describe(name: &str, code: c_int) -> Error {
+fn describe(name: &dyn Display, code: c_int) -> Error {
     // SAFETY: the buffer has the length that MPI asks for.
     let text = text_from(ffi::MPI_MAX_ERROR_STRING as usize, |text, len| unsafe {
         ffi::MPI_Error_string(code, text, len)
@@ -143,14 +144,16 @@ impl Communicator {
     /// `make` writes a new communicator if it returns success.
     unsafe fn create(name: &str, make: impl FnOnce(*mut ffi::MPI_Comm) -> c_int) -> Result<Self> {
         // SAFETY: the caller vouches for `make`, so the communicator is live.
-        unsafe {
-            let new = Self { raw: output(name, make)?, thread_bound: PhantomData };
-            check(
-                "MPI_Comm_set_errhandler",
-                ffi::MPI_Comm_set_errhandler(new.raw, ffi::RSMPI_ERRORS_RETURN),
-            )?;
-            Ok(new)
-        }
+        let new = Self { raw: unsafe { output(name, make) }?, thread_bound: PhantomData };
+        new.return_errors()?;
+        Ok(new)
+    }
+
+    /// Has MPI return its errors, in place of aborting with no word of the call.
+    pub(super) fn return_errors(&self) -> Result<()> {
+        // SAFETY: the communicator is live.
+        let code = unsafe { ffi::MPI_Comm_set_errhandler(self.raw, ffi::RSMPI_ERRORS_RETURN) };
+        check("MPI_Comm_set_errhandler", code)
     }
 }
 

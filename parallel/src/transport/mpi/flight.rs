@@ -21,7 +21,6 @@ pub(super) struct Expected {
 
 pub(super) struct Receiver {
     pub(super) rank: usize,
-    pub(super) call: Call,
     /// Whether the message is one piece, so that the group is unharmed if it is the wrong one.
     pub(super) is_recoverable: bool,
     /// The whole message, if a label comes before it.
@@ -64,7 +63,7 @@ impl Flight {
     /// # Safety
     /// This thread may call MPI.
     #[inline]
-    pub(super) unsafe fn poll(&mut self) -> Result<Progress> {
+    pub(super) unsafe fn poll(&mut self, call: &Call) -> Result<Progress> {
         let mut wrong_length = None;
         while let Some((request, expected)) = self.requests.get_mut(self.next) {
             let mut ended = 0;
@@ -76,18 +75,18 @@ impl Flight {
             }
             self.next += 1;
             let Some(expected) = *expected else {
-                check("a collective or a send", code)?;
+                check(call, code)?;
                 continue;
             };
             // SAFETY: the test ended the receive, with this code and status.
-            let arrived = unsafe { arrived_bytes(code, status.as_ptr()) }?;
+            let arrived = unsafe { arrived_bytes(call, code, status.as_ptr()) }?;
             if arrived != Some(expected.bytes) {
                 wrong_length = Some((expected, arrived));
                 break;
             }
         }
         let progress = match self.receiver.take() {
-            Some(receiver) => self.judge(&receiver, wrong_length)?,
+            Some(receiver) => self.judge(call, &receiver, wrong_length)?,
             None => Progress::Done,
         };
         self.requests.clear();
@@ -98,10 +97,11 @@ impl Flight {
     /// Whether what has arrived is what `receiver` asked for.
     fn judge(
         &self,
+        call: &Call,
         receiver: &Receiver,
         wrong_length: Option<(Expected, Option<usize>)>,
     ) -> Result<Progress> {
-        let Receiver { rank, call, .. } = *receiver;
+        let rank = receiver.rank;
         let mismatch = match (receiver.labelled.zip(self.label.first()), wrong_length) {
             (Some((Expected { from, bytes }, label)), _)
                 if label.fingerprint != call.fingerprint() =>
@@ -134,7 +134,11 @@ impl Flight {
 ///
 /// # Safety
 /// `code` and `status` come from the test that ended a receive of bytes.
-unsafe fn arrived_bytes(code: c_int, status: *const ffi::MPI_Status) -> Result<Option<usize>> {
+unsafe fn arrived_bytes(
+    call: &Call,
+    code: c_int,
+    status: *const ffi::MPI_Status,
+) -> Result<Option<usize>> {
     // SAFETY: any code has a class, and the status is read only after a success.
     unsafe {
         if code != ffi::MPI_SUCCESS as c_int
@@ -143,7 +147,7 @@ unsafe fn arrived_bytes(code: c_int, status: *const ffi::MPI_Status) -> Result<O
         {
             return Ok(None);
         }
-        check("a receive", code)?;
+        check(call, code)?;
         let count =
             output("MPI_Get_count", |count| ffi::MPI_Get_count(status, ffi::RSMPI_UINT8_T, count))?;
         Ok(Some(count as usize))

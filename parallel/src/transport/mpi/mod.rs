@@ -92,9 +92,9 @@ impl Transport for Mpi {
         unsafe { starter.start(step, call) }
     }
 
-    fn poll(&mut self, slot: usize) -> Result<Progress> {
+    fn poll(&mut self, slot: usize, call: &Call) -> Result<Progress> {
         // SAFETY: this thread started the step, and its group is still there.
-        unsafe { self.flights[slot].poll() }
+        unsafe { self.flights[slot].poll(call) }
     }
 
     fn health(&self) -> Result<()> {

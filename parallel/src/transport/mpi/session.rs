@@ -1,5 +1,6 @@
 //! The start and the end of MPI.
 
+use std::env;
 use std::ptr::null_mut;
 
 use isofold_core::{Error, ErrorKind, Result};
@@ -8,6 +9,7 @@ use mpi::ffi;
 use super::abort;
 use super::communicator::{Communicator, check, is_running, output, text_from};
 use super::flight::Flight;
+use crate::call::Call;
 use crate::transport::Progress;
 
 /// MPI, running for a launch.
@@ -30,6 +32,7 @@ impl Session {
                 return refuse("the program has already finalized it");
             }
             if started_mpi {
+                keep_messages_inside_their_buffers();
                 // Funneled, since a rank has worker threads.
                 output("MPI_Init_thread", |level| {
                     ffi::MPI_Init_thread(null_mut(), null_mut(), ffi::RSMPI_THREAD_FUNNELED, level)
@@ -42,6 +45,10 @@ impl Session {
             }
             Communicator::borrow(ffi::RSMPI_COMM_WORLD)
         };
+        if started_mpi {
+            // Open MPI raises a collective's errors here, whatever its communicator.
+            world.return_errors()?;
+        }
         Ok(Self { everyone: world.duplicate()?, started_mpi })
     }
 
@@ -96,10 +103,23 @@ impl Session {
             flight.add("MPI_Ibarrier", None, |request| {
                 ffi::MPI_Ibarrier(self.everyone.raw(), request)
             })?;
-            while let Progress::Pending = flight.poll()? {
+            while let Progress::Pending = flight.poll(&Call::internal("the end of launch"))? {
                 std::thread::yield_now();
             }
         }
         Ok(())
+    }
+}
+
+/// Open MPI's single copy between processes writes a whole message even into a shorter buffer, so
+/// ranks that disagree on a length would corrupt memory. Its two-copy path stops at the end.
+///
+/// # Safety
+/// `MPI_Init_thread` may be called now.
+unsafe fn keep_messages_inside_their_buffers() {
+    const SINGLE_COPY: &str = "OMPI_MCA_btl_vader_single_copy_mechanism";
+    if Session::library().starts_with("Open MPI") && env::var_os(SINGLE_COPY).is_none() {
+        // SAFETY: Open MPI's own start changes the environment too, so this adds no race.
+        unsafe { env::set_var(SINGLE_COPY, "none") };
     }
 }

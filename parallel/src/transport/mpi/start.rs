@@ -75,19 +75,19 @@ impl Starter<'_> {
                     })
                 }),
                 Pattern::AllReduce(combiner) => self.all_reduce(combiner, receive),
-                Pattern::Gather { .. } | Pattern::AllGather => self.blocks(step, call, send.bytes),
-                Pattern::Scatter { .. } => self.blocks(step, call, receive.bytes),
-                Pattern::AllToAll => self.blocks(step, call, send.bytes / self.size),
+                Pattern::Gather { .. } | Pattern::AllGather => self.blocks(step, send.bytes),
+                Pattern::Scatter { .. } => self.blocks(step, receive.bytes),
+                Pattern::AllToAll => self.blocks(step, send.bytes / self.size),
                 Pattern::AllGatherVariable(parts) if receive.bytes <= self.limit => {
                     self.all_gather_variable(parts, receive)
                 }
-                Pattern::AllGatherVariable(_) => self.pairwise(step, call),
+                Pattern::AllGatherVariable(_) => self.pairwise(step),
                 Pattern::Exchange { sends, receives } => {
                     let part = |buffer: Span, segment: &Segment| {
                         (segment.peer, buffer.part(segment.offset, segment.bytes))
                     };
                     let receives = receives.iter().map(|segment| part(receive, segment));
-                    self.exchange(call, sends.iter().map(|segment| part(send, segment)), receives)
+                    self.exchange(sends.iter().map(|segment| part(send, segment)), receives)
                 }
                 Pattern::Send { to, tag } => {
                     if self.labelled {
@@ -101,7 +101,6 @@ impl Starter<'_> {
                     let is_recoverable = bytes < self.limit;
                     self.flight.receiver = Some(Receiver {
                         rank,
-                        call: *call,
                         is_recoverable,
                         labelled: labelled.then_some(Expected { from, bytes }),
                     });
@@ -140,11 +139,11 @@ impl Starter<'_> {
 
     /// A step whose messages all have `block` bytes.
     #[inline]
-    unsafe fn blocks(&mut self, step: &Step<'_>, call: &Call, block: usize) -> Result<()> {
+    unsafe fn blocks(&mut self, step: &Step<'_>, block: usize) -> Result<()> {
         let total = block.saturating_mul(self.size);
         if block == 0 || total > self.limit {
             // SAFETY: the caller lends the spans.
-            return unsafe { self.pairwise(step, call) };
+            return unsafe { self.pairwise(step) };
         }
         let (n, comm, rank) = (block as c_int, self.comm, self.rank);
         let one = |buffer: Span| buffer.part(0, block).start.cast::<c_void>();
@@ -222,23 +221,21 @@ impl Starter<'_> {
     }
 
     /// Any step that only moves data, as a message for each pair of ranks.
-    unsafe fn pairwise(&mut self, step: &Step<'_>, call: &Call) -> Result<()> {
+    unsafe fn pairwise(&mut self, step: &Step<'_>) -> Result<()> {
         let (rank, size) = (self.rank, self.size);
         let sends = (0..size).map(|to| (to, step.outgoing(rank, size, to)));
         let receives = (0..size).map(|from| (from, step.incoming(rank, size, from)));
         // SAFETY: the caller lends the spans.
-        unsafe { self.exchange(call, sends, receives) }
+        unsafe { self.exchange(sends, receives) }
     }
 
     unsafe fn exchange(
         &mut self,
-        call: &Call,
         sends: impl Iterator<Item = (usize, Span)> + Clone,
         receives: impl Iterator<Item = (usize, Span)> + Clone,
     ) -> Result<()> {
         let rank = self.rank;
-        self.flight.receiver =
-            Some(Receiver { rank, call: *call, is_recoverable: false, labelled: None });
+        self.flight.receiver = Some(Receiver { rank, is_recoverable: false, labelled: None });
         let own = |(peer, span): (usize, Span)| (peer == rank).then_some(span);
         let copy = sends.clone().find_map(own).zip(receives.clone().find_map(own));
         let copy = copy.filter(|(source, target)| source.bytes == target.bytes);

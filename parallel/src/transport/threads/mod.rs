@@ -128,7 +128,7 @@ impl Transport for Threads {
         Ok(())
     }
 
-    fn poll(&mut self, slot: usize) -> Result<Progress> {
+    fn poll(&mut self, slot: usize, _: &Call) -> Result<Progress> {
         let flight = &mut self.flights[slot];
         let Some((group, lane, number, attendance)) = &mut flight.meeting else {
             return Ok(flight.receipt.as_ref().expect("the slot has a step").collect());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use isofold_core::{Error, ErrorKind, Result};
-use isofold_parallel::{Launcher, World, launch};
+use isofold_parallel::{Launcher, Request, World, launch};
 
 use crate::failures::{How, fail_midway};
 use crate::support::job::Job;
@@ -83,6 +83,41 @@ fn a_message_of_the_wrong_length_is_an_error_without_checks() {
             Ok(())
         })
     });
+}
+
+/// Rank 0 sends far more than rank 1 has `start`ed to receive.
+fn overfill(world: &World, start: impl Fn(Vec<u8>) -> Result<Request<Vec<u8>>>) -> Result<()> {
+    const SENT: usize = 300_000;
+    const EXPECTED: usize = 5000;
+    if world.rank() == 0 {
+        return start(vec![1; SENT])?.wait().map(drop);
+    }
+    let mut buffer = vec![0; SENT];
+    buffer.truncate(EXPECTED);
+    let past_the_end = buffer.as_ptr().wrapping_add(EXPECTED);
+    let request = start(buffer)?;
+    while request.test() == Ok(false) {}
+    // SAFETY: the rank keeps the buffer until `wait`, and all of its capacity was initialized.
+    let beyond = unsafe { std::slice::from_raw_parts(past_the_end, SENT - EXPECTED) };
+    assert!(beyond.iter().all(|&byte| byte == 0), "the message ran past its buffer");
+    request.wait().map(drop)
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn a_message_that_is_too_long_stays_inside_the_buffer() {
+    let message = |world: &World| match world.rank() {
+        0 => overfill(world, |values| world.send(1, 0, values)),
+        _ => overfill(world, |values| world.receive_into(0, 0, values)),
+    };
+    brief_job(2).fails(
+        || launch(message),
+        |output| assert_once(output, "rank 1 failed: ranks disagree on a message"),
+    );
+    brief_job(2).fails(
+        || launch(|world| overfill(world, |values| world.broadcast(0, values))),
+        |output| assert_mentions(output, &["rank 1 failed", "broadcast", "ISOFOLD_CHECK=1"]),
+    );
 }
 
 #[test]
