@@ -1,6 +1,6 @@
 //! Float reductions, to the bit.
 
-use isofold_core::{ExactSum, HpReal, LongDouble, Max, Min, Real3, Reduction, Result, Sum};
+use isofold_core::{Element, ExactSum, HpReal, LongDouble, Max, Min, Real3, Result, Sum};
 use isofold_parallel::World;
 
 use crate::support::heap;
@@ -32,15 +32,7 @@ pub(crate) fn float_sums_are_rounded_once(world: &World) -> Result<()> {
     sums(world, 701, 53, |whole| Real3::new(whole as f64, -whole as f64 / 1024.0, 0.0))
 }
 
-fn sums<T: isofold_core::Element>(
-    world: &World,
-    len: usize,
-    bits: u32,
-    round: fn(i128) -> T,
-) -> Result<()>
-where
-    Sum: Reduction<T, Output = T>,
-{
+fn sums<T: Element>(world: &World, len: usize, bits: u32, round: fn(i128) -> T) -> Result<()> {
     let over =
         |ranks| repeat(len, |column| round((0..ranks).map(|rank| whole(bits, rank, column)).sum()));
     let terms = repeat(len, |column| round(whole(bits, world.rank(), column)));

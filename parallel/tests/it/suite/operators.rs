@@ -1,37 +1,22 @@
 //! Every operator on every type, against integer arithmetic.
 
-use isofold_core::{
-    FastSum, LexMax, LexMin, Located, Max, MaxLoc, Min, MinLoc, Real2, Real2x2, Real3, Real3x3,
-    Reduction, Result, Sum,
-};
+use isofold_core::{FastSum, LexMax, LexMin, Located, Max, MaxLoc, Min, MinLoc, Result, Sum};
 use isofold_parallel::World;
 
 use crate::support::sample::{Sample, assert_same, for_every_type, ramp};
 
-trait Reducible: Sample {
-    fn reduce(world: &World, terms: &[Self]) -> Result<[Vec<Self>; 3]>;
-    fn scan(world: &World, terms: &[Self]) -> Result<[Vec<Self>; 3]>;
+fn reduce<T: Sample>(world: &World, terms: &[T]) -> Result<[Vec<T>; 3]> {
+    let sum = world.all_reduce(Sum, terms.to_vec())?;
+    let min = world.all_reduce(Min, terms.to_vec())?;
+    let max = world.all_reduce(Max, terms.to_vec())?;
+    Ok([sum.wait()?, min.wait()?, max.wait()?])
 }
 
-impl<T: Sample> Reducible for T
-where
-    Sum: Reduction<T, Output = T>,
-    Min: Reduction<T, Output = T>,
-    Max: Reduction<T, Output = T>,
-{
-    fn reduce(world: &World, terms: &[T]) -> Result<[Vec<T>; 3]> {
-        let sum = world.all_reduce(Sum, terms.to_vec())?;
-        let min = world.all_reduce(Min, terms.to_vec())?;
-        let max = world.all_reduce(Max, terms.to_vec())?;
-        Ok([sum.wait()?, min.wait()?, max.wait()?])
-    }
-
-    fn scan(world: &World, terms: &[T]) -> Result<[Vec<T>; 3]> {
-        let sum = world.exclusive_scan(Sum, terms.to_vec())?;
-        let min = world.exclusive_scan(Min, terms.to_vec())?;
-        let max = world.exclusive_scan(Max, terms.to_vec())?;
-        Ok([sum.wait()?, min.wait()?, max.wait()?])
-    }
+fn scan<T: Sample>(world: &World, terms: &[T]) -> Result<[Vec<T>; 3]> {
+    let sum = world.exclusive_scan(Sum, terms.to_vec())?;
+    let min = world.exclusive_scan(Min, terms.to_vec())?;
+    let max = world.exclusive_scan(Max, terms.to_vec())?;
+    Ok([sum.wait()?, min.wait()?, max.wait()?])
 }
 
 pub(super) fn arcanes_reductions_hold_for_every_type(world: &World) -> Result<()> {
@@ -41,7 +26,7 @@ pub(super) fn arcanes_reductions_hold_for_every_type(world: &World) -> Result<()
 }
 
 /// Item i of rank r is r+i+3.
-fn arcanes_case<T: Reducible>(world: &World) -> Result<()> {
+fn arcanes_case<T: Sample>(world: &World) -> Result<()> {
     const LONGEST: usize = 15953;
     let size = world.size() as i64;
     let ramp = ramp::<T>(LONGEST + 3 + world.size());
@@ -57,7 +42,7 @@ fn arcanes_case<T: Reducible>(world: &World) -> Result<()> {
         }
     }
     for len in [0, 1, 9, 143, 3090, LONGEST] {
-        let found = T::reduce(world, &ramp[world.rank() + 3..][..len])?;
+        let found = reduce(world, &ramp[world.rank() + 3..][..len])?;
         found
             .iter()
             .zip([&sums, &least, &most])
@@ -86,12 +71,12 @@ fn repeat<T: Sample>(len: usize, component: impl Fn(usize, usize) -> i64) -> Vec
 
 pub(super) fn every_operator_reduces_and_scans_every_type(world: &World) -> Result<()> {
     for_every_type!(by_component(world));
-    for_every_type!(fast_sum(world): f32, f64, Real2, Real3, Real2x2, Real3x3);
-    for_every_type!(lexicographic(world): Real2, Real3, Real2x2, Real3x3);
+    for_every_type!(fast_sum(world));
+    for_every_type!(lexicographic(world));
     Ok(())
 }
 
-fn by_component<T: Reducible>(world: &World) -> Result<()> {
+fn by_component<T: Sample>(world: &World) -> Result<()> {
     let me = world.rank();
     for len in lengths::<T>() {
         let terms = repeat::<T>(len, |item, index| scattered(me, item, index));
@@ -102,22 +87,19 @@ fn by_component<T: Reducible>(world: &World) -> Result<()> {
                 })
             })
         };
-        for (found, expected) in T::reduce(world, &terms)?.iter().zip(over(world.size())) {
+        for (found, expected) in reduce(world, &terms)?.iter().zip(over(world.size())) {
             assert_same(found, &expected);
         }
         // The extremes of no terms are among the edge values.
         let compared = if me == 0 { 1 } else { 3 };
-        for (found, expected) in T::scan(world, &terms)?.iter().zip(over(me)).take(compared) {
+        for (found, expected) in scan(world, &terms)?.iter().zip(over(me)).take(compared) {
             assert_same(found, &expected);
         }
     }
     Ok(())
 }
 
-fn fast_sum<T: Sample>(world: &World) -> Result<()>
-where
-    FastSum: Reduction<T, Output = T>,
-{
+fn fast_sum<T: Sample>(world: &World) -> Result<()> {
     for len in lengths::<T>() {
         let terms = repeat::<T>(len, |item, index| scattered(world.rank(), item, index));
         let sums = repeat(len, |item, index| {
@@ -128,11 +110,7 @@ where
     Ok(())
 }
 
-fn lexicographic<T: Sample>(world: &World) -> Result<()>
-where
-    LexMin: Reduction<T, Output = T>,
-    LexMax: Reduction<T, Output = T>,
-{
+fn lexicographic<T: Sample>(world: &World) -> Result<()> {
     // Only two values, so that later components have ties to break.
     let row =
         |rank, item| -> [i64; 9] { std::array::from_fn(|index| scattered(rank, item, index) % 2) };
@@ -148,7 +126,7 @@ where
 }
 
 pub(super) fn the_lowest_id_wins_a_tie(world: &World) -> Result<()> {
-    for_every_type!(located(world): i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
+    for_every_type!(located(world));
     let value = if world.rank() % 2 == 0 { f64::NAN } else { -1e300 };
     let nan =
         world.all_reduce_one(MinLoc, Located { value, id: 100 - world.rank() as u64 })?.wait()?;
@@ -157,11 +135,7 @@ pub(super) fn the_lowest_id_wins_a_tie(world: &World) -> Result<()> {
     Ok(())
 }
 
-fn located<T: Sample>(world: &World) -> Result<()>
-where
-    MinLoc: Reduction<Located<T>, Output = Located<T>>,
-    MaxLoc: Reduction<Located<T>, Output = Located<T>>,
-{
+fn located<T: Sample>(world: &World) -> Result<()> {
     // Ids fall as ranks rise, and need more than 32 bits.
     let entry = |rank: usize, item| (scattered(rank, item, 0) % 2, (1 << 40) - rank as u64);
     let entries = |item| (0..world.size()).map(move |rank| entry(rank, item));

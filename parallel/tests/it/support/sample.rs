@@ -3,9 +3,9 @@
 use std::any::type_name;
 use std::fmt::Debug;
 
-use isofold_core::{HpReal, LongDouble, Pod, Real2, Real2x2, Real3, Real3x3};
+use isofold_core::{Element, HpReal, LongDouble, Pod, Real2, Real2x2, Real3, Real3x3};
 
-pub(crate) trait Sample: Pod + Debug {
+pub(crate) trait Sample: Element {
     fn build(component: impl Fn(usize) -> i64) -> Self;
 
     /// What a component made from `number` holds.
