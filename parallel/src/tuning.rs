@@ -11,6 +11,15 @@ pub(crate) const MAX_TAG: u32 = 32_766;
 /// MPI counts are `int`, and MPICH's broadcast fails at 2 GiB whatever the datatype.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 1 << 30;
 
+/// Up to this many MPI ranks, a message to each is one hop where a tree is two, and skips the
+/// schedule that MPI builds for each non-blocking collective.
+#[cfg(feature = "mpi")]
+pub(crate) const DIRECT_RANKS: usize = 4;
+
+/// Their all-reduces go that way too while all the ranks' partials fit in this.
+#[cfg(feature = "mpi")]
+pub(crate) const DIRECT_REDUCE_BYTES: usize = 64 << 10;
+
 /// While all the ranks' terms fit in this, one all-gather beats two steps that move less.
 pub(crate) const GATHERED_TERMS_BYTES: usize = 16 << 10;
 
@@ -53,6 +62,11 @@ pub(crate) const POLLS_BEFORE_HELPING: u32 = 32;
 
 /// Polls before a rank with a core of its own starts to yield it: some microseconds.
 pub(crate) const POLLS_BEFORE_YIELDING: u32 = 256;
+
+/// The same for an MPI rank that is sure of it: about a millisecond. MPI copies while it is polled,
+/// and a yield to another program would cost a whole time slice.
+#[cfg(feature = "mpi")]
+pub(crate) const MPI_POLLS_WITH_OWN_CORE: u32 = 1 << 14;
 
 /// How long a thread with a core of its own stays awake. Waking it costs up to 50 µs.
 pub(crate) const AWAKE_WITH_OWN_CORE: Duration = Duration::from_millis(2);

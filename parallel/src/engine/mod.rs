@@ -80,7 +80,15 @@ impl Engine {
 
     #[inline]
     fn or_stop<T>(&mut self, result: Result<T>) -> Result<T> {
-        result.inspect_err(|error| self.fatal = Some(error.clone()))
+        if let Err(error) = &result {
+            self.stop(error);
+        }
+        result
+    }
+
+    #[cold]
+    fn stop(&mut self, error: &Error) {
+        self.fatal = Some(error.clone());
     }
 
     /// Numbers a new world, and has `connect` make the transport's group of that number.
@@ -109,6 +117,7 @@ impl Engine {
         &mut self.worlds[world].statistics
     }
 
+    #[inline]
     pub(crate) fn call(&self, slot: usize) -> &Call {
         &self.slots[slot].call
     }
@@ -137,6 +146,7 @@ impl Engine {
         }
     }
 
+    #[inline]
     fn claim_slot(&mut self, call: &Call) -> Result<usize> {
         self.usable()?;
         let health = self.transport.health();

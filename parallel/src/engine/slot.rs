@@ -44,6 +44,7 @@ impl Slot {
     }
 
     /// Makes a task of type `K` the current one.
+    #[inline]
     pub(super) fn select<K: Task + Default>(&mut self) -> &mut K {
         let wanted = TypeId::of::<K>();
         let index = self.tasks.iter().position(|(id, _)| *id == wanted).unwrap_or_else(|| {

@@ -7,6 +7,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use mpi::ffi;
 
 use super::communicator::{check, output};
+use super::rows::Rows;
 use crate::call::Call;
 use crate::label::Label;
 use crate::mismatch::{self, End};
@@ -36,6 +37,7 @@ pub(super) struct Flight {
     pub(super) layout: Vec<c_int>,
     /// Set while a step with receives is open.
     pub(super) receiver: Option<Receiver>,
+    pub(super) rows: Rows,
     /// Goes before a message. It is on the heap because flights move.
     label: Vec<Label>,
 }
@@ -89,6 +91,8 @@ impl Flight {
             Some(receiver) => self.judge(call, &receiver, wrong_length)?,
             None => Progress::Done,
         };
+        // SAFETY: every request has ended, and the step has not.
+        unsafe { self.rows.merge() };
         self.requests.clear();
         self.next = 0;
         Ok(progress)

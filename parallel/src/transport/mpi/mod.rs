@@ -7,6 +7,7 @@ mod abort;
 mod communicator;
 mod flight;
 mod operators;
+mod rows;
 mod session;
 mod start;
 
@@ -14,7 +15,7 @@ use isofold_core::{Placement, Result};
 
 use super::{Progress, Route, Step, Transport, entry};
 use crate::call::Call;
-use crate::tuning::POLLS_BEFORE_YIELDING;
+use crate::tuning::{MPI_POLLS_WITH_OWN_CORE, POLLS_BEFORE_YIELDING};
 pub(crate) use communicator::Communicator;
 use flight::Flight;
 use operators::Operators;
@@ -42,7 +43,7 @@ pub(crate) struct Mpi {
     flights: Vec<Flight>,
     operators: Operators,
     message_limit: usize,
-    shares_cores: bool,
+    polls_before_yielding: u32,
 }
 
 impl Mpi {
@@ -52,7 +53,7 @@ impl Mpi {
             flights: Vec::new(),
             operators: Operators::default(),
             message_limit,
-            shares_cores: false,
+            polls_before_yielding: MPI_POLLS_WITH_OWN_CORE,
         }
     }
 
@@ -61,9 +62,13 @@ impl Mpi {
         let first = communicator.duplicate()?;
         let placement = first.placement()?;
         *entry(&mut self.groups, group) = Some(Group::new(first)?);
-        // A rank that is bound to one core cannot tell from here whether it is alone on it.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        self.shares_cores |= cores > 1 && placement.local_size() > cores;
+        let polls = match std::thread::available_parallelism().map_or(1, usize::from) {
+            cores if cores >= placement.local_size() => MPI_POLLS_WITH_OWN_CORE,
+            // A rank that is bound to one core cannot tell from here whether it is alone on it.
+            1 => POLLS_BEFORE_YIELDING,
+            _ => 0,
+        };
+        self.polls_before_yielding = self.polls_before_yielding.min(polls);
         Ok(placement)
     }
 }
@@ -103,7 +108,7 @@ impl Transport for Mpi {
 
     fn idle(&mut self, round: u32, _: Option<&Call>) -> Result<()> {
         // MPICH never yields, and so burns a time slice while the rank that it waits for has none.
-        if self.shares_cores || round >= POLLS_BEFORE_YIELDING {
+        if round >= self.polls_before_yielding {
             std::thread::yield_now();
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! Turns a step into MPI calls.
 //!
-//! A step is one `MPI_I*` collective where all ranks can tell that it fits MPI's counts. Otherwise
-//! it is sends and receives, cut into pieces that fit. MPI never gets an empty buffer for a
-//! collective: its address could be `MPI_IN_PLACE`, or equal to another's.
+//! Among more than a few ranks, a step is one `MPI_I*` collective if all can tell that it fits MPI's
+//! counts. Otherwise it is sends and receives, cut into pieces that fit. MPI never gets an empty
+//! buffer for a collective: its address could be `MPI_IN_PLACE`, or equal to another's.
 
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
@@ -14,7 +14,7 @@ use super::flight::{Expected, Flight, Receiver};
 use super::operators::Operators;
 use crate::call::Call;
 use crate::transport::{Combiner, Pattern, Segment, Span, Step};
-use crate::tuning::MAX_TAG;
+use crate::tuning::{DIRECT_RANKS, DIRECT_REDUCE_BYTES, MAX_TAG};
 
 /// The steps of a lane start in the same order on every rank, so one tag serves them all.
 const COLLECTIVE_TAG: u32 = MAX_TAG + 1;
@@ -55,13 +55,28 @@ impl Starter<'_> {
     #[inline]
     pub(super) unsafe fn start(&mut self, step: &Step<'_>, call: &Call) -> Result<()> {
         let Step { send, receive, .. } = *step;
-        let comm = self.comm;
+        let (comm, is_direct) = (self.comm, self.size <= DIRECT_RANKS);
         // SAFETY: the caller lends the spans, and `part` keeps each call inside them.
         unsafe {
             match step.pattern {
                 Pattern::Barrier => self
                     .flight
                     .add("MPI_Ibarrier", None, |request| ffi::MPI_Ibarrier(comm, request)),
+                Pattern::AllReduce(combiner)
+                    if is_direct && receive.bytes * self.size <= DIRECT_REDUCE_BYTES =>
+                {
+                    self.all_reduce_directly(combiner, receive)
+                }
+                Pattern::Broadcast { .. }
+                | Pattern::Gather { .. }
+                | Pattern::Scatter { .. }
+                | Pattern::AllGather
+                | Pattern::AllToAll
+                | Pattern::AllGatherVariable(_)
+                    if is_direct =>
+                {
+                    self.pairwise(step)
+                }
                 Pattern::Broadcast { root } => pieces(receive, self.limit).try_for_each(|piece| {
                     self.flight.add("MPI_Ibcast", None, |request| {
                         ffi::MPI_Ibcast(
@@ -135,6 +150,19 @@ impl Starter<'_> {
                 })
             })
         }
+    }
+
+    unsafe fn all_reduce_directly(
+        &mut self,
+        combiner: &'static Combiner,
+        values: Span,
+    ) -> Result<()> {
+        let (rank, size) = (self.rank, self.size);
+        let rows = self.flight.rows.begin(combiner, values, rank, size);
+        let others = (0..size).filter(move |&other| other != rank);
+        let row = |from| (from, rows.part(from * values.bytes, values.bytes));
+        // SAFETY: the caller lends the values, and the flight keeps the rows.
+        unsafe { self.exchange(others.clone().map(|to| (to, values)), others.map(row)) }
     }
 
     /// A step whose messages all have `block` bytes.

@@ -55,6 +55,7 @@ impl Job {
         self.sleepers[rank].thread.get_or_init(thread::current);
     }
 
+    #[inline]
     pub(crate) fn health(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |failure| Err(failure.clone()))
     }

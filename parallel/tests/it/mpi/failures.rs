@@ -6,6 +6,7 @@ use anyhow::ensure;
 use isofold_core::{Error, ErrorKind, Result};
 use isofold_parallel::{Launcher, Request, World, launch};
 
+use super::MANY_RANKS;
 use crate::failures::{How, fail_midway};
 use crate::support::job::Job;
 use crate::support::{assert_fails, assert_mentions};
@@ -89,7 +90,7 @@ fn a_message_of_the_wrong_length_is_an_error_without_checks() {
 fn overfill(world: &World, start: impl Fn(Vec<u8>) -> Result<Request<Vec<u8>>>) -> Result<()> {
     const SENT: usize = 300_000;
     const EXPECTED: usize = 5000;
-    if world.rank() == 0 {
+    if world.rank() != 1 {
         return start(vec![1; SENT])?.wait().map(drop);
     }
     let mut buffer = vec![0; SENT];
@@ -114,10 +115,12 @@ fn a_message_that_is_too_long_stays_inside_the_buffer() {
         || launch(message),
         |output| assert_once(output, "rank 1 failed: ranks disagree on a message"),
     );
-    brief_job(2).fails(
-        || launch(|world| overfill(world, |values| world.broadcast(0, values))),
-        |output| assert_mentions(output, &["rank 1 failed", "broadcast", "ISOFOLD_CHECK=1"]),
-    );
+    for (ranks, advice) in [(2, "rank 0 sends more than 5000"), (MANY_RANKS, "ISOFOLD_CHECK=1")] {
+        brief_job(ranks).fails(
+            || launch(|world| overfill(world, |values| world.broadcast(0, values))),
+            |output| assert_mentions(output, &["rank 1 failed", "broadcast of 5000 x u8", advice]),
+        );
+    }
 }
 
 #[test]

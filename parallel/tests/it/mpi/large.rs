@@ -3,7 +3,10 @@
 use isofold_core::Result;
 use isofold_parallel::World;
 
-use super::on_mpi;
+use super::{MANY_RANKS, on_mpi};
+
+/// Enough patterns to pass 2 GiB.
+const REPEATS: usize = 2150;
 
 /// Of a prime length, so that a piece in the wrong place shows.
 fn pattern(rank: usize) -> Vec<u8> {
@@ -18,19 +21,21 @@ fn assert_whole(message: &[u8], rank: usize, repeats: usize) {
 }
 
 fn broadcast(world: &World) -> Result<()> {
-    assert_whole(&world.broadcast(1, pattern(world.rank()).repeat(2200))?.wait()?, 1, 2200);
+    assert_whole(&world.broadcast(1, pattern(world.rank()).repeat(REPEATS))?.wait()?, 1, REPEATS);
     Ok(())
 }
 
 fn all_gather(world: &World) -> Result<()> {
-    let all = world.all_gather(pattern(world.rank()).repeat(2200))?.wait()?;
-    all.chunks(all.len() / 2).enumerate().for_each(|(rank, part)| assert_whole(part, rank, 2200));
+    let all = world.all_gather(pattern(world.rank()).repeat(REPEATS))?.wait()?;
+    all.chunks(all.len() / 2)
+        .enumerate()
+        .for_each(|(rank, part)| assert_whole(part, rank, REPEATS));
     Ok(())
 }
 
 #[test]
 #[ignore = "needs ISOFOLD_TEST_MPIEXEC and 13 GiB of memory"]
 fn slow_messages_past_2_gib_arrive_whole() {
-    on_mpi(2, broadcast);
+    on_mpi(MANY_RANKS, broadcast);
     on_mpi(2, all_gather);
 }

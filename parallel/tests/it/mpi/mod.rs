@@ -10,6 +10,9 @@ use isofold_parallel::{Launcher, World, launch};
 use crate::support::job::Job;
 use crate::{mismatches, suite};
 
+/// The fewest ranks that use MPI's own collectives for everything.
+const MANY_RANKS: usize = 5;
+
 pub(crate) fn on_mpi(ranks: usize, body: fn(&World) -> Result<()>) {
     Job::mpi(ranks).passes(|| {
         launch(|world| {
@@ -22,8 +25,8 @@ pub(crate) fn on_mpi(ranks: usize, body: fn(&World) -> Result<()>) {
 
 #[test]
 #[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
-fn the_suite_passes_on_1_to_4_ranks() {
-    (1..=4).for_each(|ranks| on_mpi(ranks, suite::run_all));
+fn the_suite_passes_on_1_to_5_ranks() {
+    (1..=MANY_RANKS).for_each(|ranks| on_mpi(ranks, suite::run_all));
 }
 
 #[test]
@@ -36,7 +39,7 @@ fn the_suite_passes_with_checks() {
 #[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
 fn the_suite_passes_with_messages_cut_into_pieces() {
     // Some of the suite's messages are a whole number of these pieces.
-    Job::mpi(3).passes(|| Launcher::new().message_limit(12950).launch(suite::run_all));
+    Job::mpi(MANY_RANKS).passes(|| Launcher::new().message_limit(12950).launch(suite::run_all));
 }
 
 #[test]

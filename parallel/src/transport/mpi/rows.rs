@@ -1,0 +1,56 @@
+//! An all-reduce among a few ranks: each sends its partials to all, and merges what arrives.
+
+use std::ffi::c_int;
+
+use crate::transport::{Combiner, Span};
+
+/// A row of partials from each rank.
+#[derive(Default)]
+pub(super) struct Rows {
+    /// Of a type that is aligned as strictly as any partial.
+    memory: Vec<u128>,
+    /// The open reduction: its operator, its buffer, and this rank's number among how many.
+    open: Option<(&'static Combiner, Span, usize, usize)>,
+}
+
+impl Rows {
+    /// Makes room for `size` rows like `values`, and gives that room.
+    pub(super) fn begin(
+        &mut self,
+        combiner: &'static Combiner,
+        values: Span,
+        rank: usize,
+        size: usize,
+    ) -> Span {
+        let words = (values.bytes * size).div_ceil(size_of::<u128>());
+        self.memory.resize(words.max(self.memory.len()), 0);
+        self.open = Some((combiner, values, rank, size));
+        Span { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size }
+    }
+
+    /// Merges the rows of the open reduction, if there is one, into its buffer. Every rank merges
+    /// in rank order, so all get the same bits even from `FastSum`.
+    ///
+    /// # Safety
+    /// The other ranks' rows have arrived. The buffer is still lent, and MPI has done with it.
+    #[inline]
+    pub(super) unsafe fn merge(&mut self) {
+        let Some((combiner, values, rank, size)) = self.open.take() else {
+            return;
+        };
+        let rows = Span { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size };
+        let row = |rank| rows.part(rank * values.bytes, values.bytes);
+        let mut count = (values.bytes / combiner.item_bytes) as c_int;
+        // SAFETY: the rows and the buffer are apart, and each holds `count` partials.
+        unsafe {
+            if rank > 0 {
+                values.copy_to(row(rank));
+                row(0).copy_to(values);
+            }
+            for later in 1..size {
+                let (from, into) = (row(later).start.cast(), values.start.cast());
+                (combiner.merge)(from, into, &mut count, std::ptr::null_mut());
+            }
+        }
+    }
+}
