@@ -25,6 +25,7 @@ mod device;
 mod device_code;
 mod handwritten;
 mod kernel;
+pub mod math;
 mod memory;
 mod program;
 mod queue;

@@ -1,0 +1,107 @@
+//! Polynomials: made from Taylor series at compile time, and evaluated in kernels.
+
+use crate::{Float, kernel};
+
+/// Enough for the slowest series here, that of `ln` in `f32`.
+const TERMS: usize = 32;
+
+/// A function with a known Taylor series at 0.
+#[derive(Clone, Copy)]
+pub(super) enum Series {
+    /// `e^x`
+    Exp,
+    /// `2^x`
+    Exp2,
+    /// `ln(1 + x)`
+    Ln1p,
+    /// `log2((1 + s) / (1 - s)) / s`, where `x = s^2`
+    Log2Ratio,
+    /// `(1 - x)^(-1/3)`
+    InverseCbrt,
+}
+
+impl Series {
+    const fn coefficient(self, degree: usize) -> f64 {
+        let n = degree as f64;
+        match (self, degree) {
+            (Self::Log2Ratio, _) => 2.0 * std::f64::consts::LOG2_E / (2.0 * n + 1.0),
+            (Self::Ln1p, 0) => 0.0,
+            (Self::Ln1p, _) => [-1.0, 1.0][degree % 2] / n,
+            (_, 0) => 1.0,
+            (Self::Exp, _) => self.coefficient(degree - 1) / n,
+            (Self::Exp2, _) => self.coefficient(degree - 1) * std::f64::consts::LN_2 / n,
+            (Self::InverseCbrt, _) => self.coefficient(degree - 1) * (3.0 * n - 2.0) / (3.0 * n),
+        }
+    }
+
+    /// A near-minimax polynomial on `low..=high` for the terms from `x^first` on, over `x^first`.
+    ///
+    /// This is Chebyshev economization: from the top down, each unwanted term is cancelled with a
+    /// multiple of the polynomial of its degree that is smallest on the interval.
+    pub(super) const fn fit<const N: usize>(self, first: usize, low: f64, high: f64) -> [f64; N] {
+        let chebyshev = monic_chebyshev(low, high);
+        let mut fitted = [0.0; N];
+        let mut corrections = [0.0; TERMS];
+        let mut degree = TERMS;
+        while degree > 0 {
+            degree -= 1;
+            let coefficient = self.coefficient(first + degree) + corrections[degree];
+            if degree < N {
+                fitted[degree] = coefficient;
+                continue;
+            }
+            let mut lower = 0;
+            while lower < degree {
+                corrections[lower] -= coefficient * chebyshev[degree][lower];
+                lower += 1;
+            }
+        }
+        fitted
+    }
+}
+
+/// The coefficients of Chebyshev's polynomials on an interval, scaled to lead with 1.
+const fn monic_chebyshev(low: f64, high: f64) -> [[f64; TERMS]; TERMS] {
+    let (middle, radius) = ((low + high) / 2.0, (high - low) / 2.0);
+    let mut rows = [[0.0; TERMS]; TERMS];
+    (rows[0][0], rows[1][0], rows[1][1]) = (1.0, -middle, 1.0);
+    let mut degree = 2;
+    while degree < TERMS {
+        let weight = radius * radius / if degree == 2 { 2.0 } else { 4.0 };
+        let mut power = 0;
+        while power <= degree {
+            let shifted = if power == 0 { 0.0 } else { rows[degree - 1][power - 1] };
+            rows[degree][power] =
+                shifted - middle * rows[degree - 1][power] - weight * rows[degree - 2][power];
+            power += 1;
+        }
+        degree += 1;
+    }
+    rows
+}
+
+pub(super) const fn to_f32<const N: usize>(coefficients: [f64; N]) -> [f32; N] {
+    let mut rounded = [0.0; N];
+    let mut degree = 0;
+    while degree < N {
+        rounded[degree] = coefficients[degree] as f32;
+        degree += 1;
+    }
+    rounded
+}
+
+/// The polynomial with these coefficients, the constant first.
+///
+/// Horner's rule in `x^2` over pairs of terms halves the chain of dependent operations.
+#[kernel]
+pub(super) fn polynomial<T: Float, const N: usize>(x: T, coefficients: &[T; N]) -> T {
+    let square = x * x;
+    let mut sum = coefficients[N - 1];
+    if N & 1 == 0 {
+        sum = sum.mul_add(x, coefficients[N - 2]);
+    }
+    for pair in (0..(N - 1) / 2).rev() {
+        sum = sum.mul_add(square, coefficients[2 * pair + 1].mul_add(x, coefficients[2 * pair]));
+    }
+    sum
+}
