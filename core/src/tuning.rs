@@ -18,8 +18,8 @@ pub(crate) const SAMPLED_TERMS: usize = 16;
 /// Fewer levels are tried again after this many blocks, in case the data has narrowed.
 pub(crate) const BLOCKS_BEFORE_RETRY: u16 = 32;
 
-/// The `f64`s that vectors and tensors are sorted into, one run for each component.
-pub(crate) const STAGED_TERMS: usize = 3072;
+/// How far ahead AVX2 loops prefetch. Their processors gain by it, and those with AVX-512 lose.
+pub(crate) const PREFETCHED_BYTES: usize = 2 << 10;
 
 /// The columns that are summed side by side across ranks.
 pub(crate) const COLUMNS: usize = 128;

@@ -2,35 +2,22 @@
 
 use super::accumulator::Accumulator;
 use super::columns::SumColumns;
-use super::shortcut::Estimate;
-use super::terms::{Products, Terms};
-use super::{ExactSum, slices};
+use super::terms::Products;
+use super::{ExactSum, shortcut, slices, widened};
 use crate::Dot;
 use crate::float::Float;
 use crate::simd::dispatch;
 
-/// The floats that accumulators take in bulk.
+/// The floats that accumulators hold.
 pub trait Summable: Float {
-    fn add_slice(sum: &mut Accumulator, terms: &[Self]);
-
-    fn estimate(estimate: &mut Estimate, terms: &[Self]) -> Option<()>;
-
     fn sum_columns<'a>(rows: usize, row: &'a dyn Fn(usize) -> &'a [Self], results: &'a mut [Self]);
 
     fn value(sum: &Accumulator) -> Self;
 }
 
 macro_rules! floats {
-    ($($type:ty)*) => {$(
+    ($($type:ty: $shortcut:path),*) => {$(
         impl Summable for $type {
-            fn add_slice(sum: &mut Accumulator, terms: &[Self]) {
-                slices::add(sum, terms);
-            }
-
-            fn estimate(estimate: &mut Estimate, terms: &[Self]) -> Option<()> {
-                estimate.add(terms)
-            }
-
             fn sum_columns<'a>(
                 rows: usize,
                 row: &'a dyn Fn(usize) -> &'a [Self],
@@ -46,25 +33,19 @@ macro_rules! floats {
 
         impl Dot for $type {
             fn fold_products(partial: &mut ExactSum<Self>, a: &[Self], b: &[Self]) {
-                slices::add(&mut partial.0[0], Products::new(a, b));
+                slices::add(&mut partial.0, Products::new(a, b));
             }
 
             fn sum_of_products(a: &[Self], b: &[Self]) -> Self {
-                by_shortcut(Products::new(a, b)).unwrap_or_else(|| {
-                    let mut partial = ExactSum::new();
-                    Self::fold_products(&mut partial, a, b);
-                    partial.value()
-                })
+                if let Some([sum]) = $shortcut(Products::new(a, b)) {
+                    return sum;
+                }
+                let mut partial = ExactSum::new();
+                Self::fold_products(&mut partial, a, b);
+                partial.value()
             }
         }
     )*};
 }
 
-floats!(f32 f64);
-
-#[inline(always)]
-fn by_shortcut<T: Terms>(terms: T) -> Option<T::Float> {
-    let mut estimate = Estimate::ZERO;
-    estimate.add(terms)?;
-    estimate.value()
-}
+floats!(f32: widened::sum, f64: shortcut::sum);

@@ -5,7 +5,8 @@ use std::hint::black_box;
 use bytemuck::cast_slice;
 use pulp::Simd;
 
-use super::terms::Terms;
+use super::terms::{MOST_SLOTS, Terms, of_component};
+use crate::simd::watch::Watch;
 
 /// The top level starts this many binades above the largest term.
 pub(super) const HEADROOM: i32 = 11;
@@ -38,16 +39,25 @@ impl Level {
         f64::from_bits(((self.exponent + 1023) as u64) << 52 | 1 << 51)
     }
 
-    /// The units that these sums have gained between them.
+    /// The units that a component has gained in these sums.
     #[inline(always)]
-    pub(super) fn count<S: Simd>(self, simd: S, sums: &[S::f64s]) -> i64 {
-        let mut bits = simd.splat_u64s(0);
-        for &sum in sums {
-            bits = simd.add_u64s(bits, simd.transmute_u64s_f64s(sum));
-        }
-        let starts = self.start().to_bits().wrapping_mul((sums.len() * S::F64_LANES) as u64);
-        cast_slice(&[bits]).iter().fold(starts.wrapping_neg(), |sum, &lane| sum.wrapping_add(lane))
-            as i64
+    pub(super) fn count<S: Simd, T: Terms>(
+        self,
+        simd: S,
+        sums: &[S::f64s],
+        component: usize,
+    ) -> i64 {
+        let lanes = sums.len() * S::F64_LANES / T::COMPONENTS;
+        let bits = if T::COMPONENTS == 1 {
+            let mut bits = simd.splat_u64s(0);
+            for &sum in sums {
+                bits = simd.add_u64s(bits, simd.transmute_u64s_f64s(sum));
+            }
+            of_component(cast_slice(&[bits]), 1, 0, u64::wrapping_add)
+        } else {
+            of_component(cast_slice(sums), T::COMPONENTS, component, u64::wrapping_add)
+        };
+        bits.wrapping_sub(self.start().to_bits().wrapping_mul(lanes as u64)) as i64
     }
 }
 
@@ -64,9 +74,19 @@ impl<S: Simd> Splitter<S> {
         Self { simd, one: simd.splat_f64s(black_box(1.0)) }
     }
 
+    /// Adds `term` to `sum`, and gives the part of it that `sum` could not hold.
+    #[inline(always)]
+    pub(super) fn split(self, sum: &mut S::f64s, term: S::f64s) -> S::f64s {
+        let gained = self.add(sum, term);
+        if S::F64_LANES < 8 {
+            return self.simd.sub_f64s(term, gained);
+        }
+        self.simd.negate_mul_add_e_f64s(gained, self.one, term)
+    }
+
     /// Adds `term` to `sum`, and gives the part of it that `sum` gained.
     #[inline(always)]
-    pub(super) fn add(self, sum: &mut S::f64s, term: S::f64s) -> S::f64s {
+    fn add(self, sum: &mut S::f64s, term: S::f64s) -> S::f64s {
         let Self { simd, one } = self;
         let before = std::mem::replace(sum, simd.add_f64s(*sum, term));
         if S::IS_SCALAR {
@@ -108,39 +128,56 @@ impl<S: Simd> Differences<S> {
     }
 }
 
-/// The units that `block` adds to each level, unless the levels cannot hold it.
+/// The sums of each level after `block`, unless the levels cannot hold it.
 ///
-/// The block has at most `STEPS * SLOTS` vectors after its unaligned head.
+/// The block has at most [`STEPS`] vectors for each slot, after its unaligned head.
 #[inline(always)]
-pub(super) fn sum_block<S: Simd, T: Terms, const LEVELS: usize, const SLOTS: usize>(
+pub(super) fn sum_block<S: Simd, T: Terms, const LEVELS: usize>(
     simd: S,
+    watch: Option<&Watch>,
     block: T,
     top: i32,
-) -> Option<[i64; LEVELS]> {
-    let splitter = Splitter::new(simd);
-    let start = simd.splat_f64s(Level::new(top, 0).start());
-    let mut sums = [[start; SLOTS]; LEVELS];
-    for depth in 1..LEVELS {
-        sums[depth] = [simd.splat_f64s(Level::new(top, depth).start()); SLOTS];
+) -> Option<[[S::f64s; MOST_SLOTS]; LEVELS]> {
+    let (splitter, slots) = (Splitter::new(simd), T::slots(LEVELS));
+    let mut starts = [simd.splat_f64s(0.0); LEVELS];
+    let mut sums = [[starts[0]; MOST_SLOTS]; LEVELS];
+    for depth in 0..LEVELS {
+        starts[depth] = simd.splat_f64s(Level::new(top, depth).start());
+        sums[depth] = [starts[depth]; MOST_SLOTS];
     }
     let (mut drift, mut loss) = (Differences::new(simd), Differences::new(simd));
-    block.deal::<S, SLOTS>(
+    let Some(watch) = watch else {
+        block.deal(
+            simd,
+            slots,
+            #[inline(always)]
+            |slot, mut rest| {
+                for depth in 0..LEVELS - 1 {
+                    rest = simd.sub_f64s(rest, splitter.add(&mut sums[depth][slot], rest));
+                }
+                loss.compare(simd, rest, splitter.add(&mut sums[LEVELS - 1][slot], rest));
+                drift.compare(simd, starts[0], sums[0][slot]);
+            },
+        );
+        return if drift.in_binade() || loss.in_magnitude() { None } else { Some(sums) };
+    };
+
+    // If no watched step rounds, the sums are right wherever they went on the way.
+    block.deal(
         simd,
+        slots,
         #[inline(always)]
         |slot, mut rest| {
             for depth in 0..LEVELS - 1 {
-                rest = simd.sub_f64s(rest, splitter.add(&mut sums[depth][slot], rest));
+                rest = watch.split(&mut sums[depth][slot], rest, depth % 2 == 0);
             }
-            loss.compare(simd, rest, splitter.add(&mut sums[LEVELS - 1][slot], rest));
-            drift.compare(simd, start, sums[0][slot]);
+            watch.add(&mut sums[LEVELS - 1][slot], rest);
         },
     );
-    if drift.in_binade() || loss.in_magnitude() {
-        return None;
-    }
-    let mut counts = [0; LEVELS];
     for depth in 0..LEVELS {
-        counts[depth] = Level::new(top, depth).count(simd, &sums[depth]);
+        for slot in 0..slots {
+            drift.compare(simd, starts[depth], sums[depth][slot]);
+        }
     }
-    Some(counts)
+    if watch.take_rounded() || drift.in_binade() { None } else { Some(sums) }
 }

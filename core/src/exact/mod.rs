@@ -10,6 +10,7 @@ mod shortcut;
 mod slices;
 mod term;
 mod terms;
+mod widened;
 
 use std::fmt;
 
@@ -61,10 +62,7 @@ impl<T: ExactTerm> ExactSum<T> {
         if terms.len() < FEW_TERMS {
             return terms.iter().for_each(|&term| self.add(term));
         }
-        T::for_each_run(terms, &mut |component, run| {
-            Summable::add_slice(&mut self.0.as_mut()[component], run);
-            Some(())
-        });
+        T::add_slice(&mut self.0, terms);
     }
 
     /// Adds all the terms of `other`.

@@ -29,3 +29,19 @@ pub(super) fn round<F: Float>(floor: i128, inexact: bool, exponent: i32) -> F {
     let bits = (((field as u64) << (F::PRECISION - 1)) + mantissa).min(F::INFINITY_BITS);
     F::with_bits(bits | if negative { F::SIGN_BIT } else { 0 })
 }
+
+/// What all of `(centre ± error) * 2^exponent` round to, if that is one normal number.
+#[inline(always)]
+pub(super) fn round_interval(centre: i128, error: u64, exponent: i32) -> Option<f64> {
+    let magnitude = centre.unsigned_abs();
+    let (low, high) = (magnitude.checked_sub(error.into())?, magnitude + u128::from(error));
+    // In halves of the low end's last place, a tie is odd. The interval must have none.
+    let shift = (128 - 54_u32).checked_sub(low.leading_zeros())?;
+    let nearest = |end: u128| ((end >> shift) + 1) >> 1;
+    let mantissa = nearest(low - 1);
+    let field = exponent + shift as i32 + 1 - f64::LEAST_EXPONENT;
+    if mantissa != nearest(high) || !(0..2045).contains(&field) {
+        return None;
+    }
+    Some(f64::from_bits((((field as u64) << 52) + mantissa as u64) | u64::from(centre < 0) << 63))
+}

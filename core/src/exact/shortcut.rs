@@ -1,107 +1,120 @@
 //! Finds a final value from one level and a plain sum of what that leaves, when the plain sum's
 //! error cannot change the rounding. Its speed does not depend on the range of the terms.
 
+use bytemuck::cast_slice;
 use pulp::{Simd, WithSimd};
 
 use super::levels::{Differences, Level, STEPS, Splitter};
 use super::plan::{guess_top, measure_top};
-use super::rounding::round;
-use super::terms::Terms;
-use crate::float::Float;
+use super::rounding::round_interval;
+use super::terms::{MOST_SLOTS, Terms, of_component};
 use crate::simd::dispatch;
 
-const SLOTS: usize = 4;
 /// The bits kept below the level's unit.
 const FRACTION: i32 = 40;
 /// Keeps `2^(FRACTION - unit)` finite.
 const LOWEST_TOP: i32 = -900;
-/// Each leftover is at most half a unit. So a plain sum of fewer than 128, and the joining of such
-/// sums, err by less than `2^-46` units a term.
+/// Each leftover is at most half a unit. So a plain sum of fewer than 128, and the joining of up
+/// to 32 such sums, err by less than `2^-46` units a term.
 const TERMS_PER_ERROR: usize = 1 << (46 - FRACTION);
 
-/// A sum that is known to within `error`, both in units of `2^(top - 52 - FRACTION)`.
-#[derive(Clone, Copy)]
-pub struct Estimate {
-    total: i128,
+/// The correctly rounded sum of each component, if all are certain and none is zero.
+///
+/// It gives up on NaN, infinities and terms near overflow.
+#[inline(always)]
+pub(super) fn sum<T: Terms<Float = f64>, const N: usize>(terms: T) -> Option<[f64; N]> {
+    const { assert!(N == T::COMPONENTS) };
+    dispatch(Shortcut(terms))
+}
+
+/// Sums that are known to within `error`, all in units of `2^(top - 52 - FRACTION)`.
+struct Estimate<const N: usize> {
+    totals: [i128; N],
     error: u64,
     top: i32,
 }
 
-impl Estimate {
-    pub(super) const ZERO: Self = Self { total: 0, error: 0, top: LOWEST_TOP };
-
-    /// The correctly rounded sum, if that is certain and not zero.
+impl<const N: usize> Estimate<N> {
     #[inline(always)]
-    pub(super) fn value<F: Float>(self) -> Option<F> {
-        let exponent = Level::new(self.top, 0).unit() - FRACTION;
-        let low: F = round(self.total.checked_sub(self.error.into())?, false, exponent);
-        let high: F = round(self.total.checked_add(self.error.into())?, false, exponent);
-        (low.bits() == high.bits() && low.magnitude_bits() != 0).then_some(low)
-    }
-
-    /// Gives up on NaN, infinities and terms near overflow.
-    #[inline(always)]
-    pub(super) fn add<T: Terms>(&mut self, terms: T) -> Option<()> {
-        dispatch(Add { estimate: self, terms })
-    }
-
-    #[inline(always)]
-    fn raise(&mut self, top: i32) -> Option<()> {
-        let shift = (top - self.top).max(0) as u32;
-        self.total >>= shift.min(127);
+    fn raise(&mut self, top: i32) {
+        let shift = (top - self.top) as u32;
+        self.totals.iter_mut().for_each(|total| *total >>= shift.min(127));
         self.error = (self.error >> shift.min(63)) + 2;
-        self.top = self.top.max(top);
-        (top < f64::MAX_EXP).then_some(())
+        self.top = top;
+    }
+
+    #[inline(always)]
+    fn values(&self) -> Option<[f64; N]> {
+        let (mut values, exponent) = ([0.0; N], Level::new(self.top, 0).unit() - FRACTION);
+        for (value, &total) in values.iter_mut().zip(&self.totals) {
+            *value = round_interval(total, self.error, exponent)?;
+        }
+        Some(values)
     }
 }
 
-struct Add<'a, T> {
-    estimate: &'a mut Estimate,
-    terms: T,
-}
+struct Shortcut<T, const N: usize>(T);
 
-impl<T: Terms> WithSimd for Add<'_, T> {
-    type Output = Option<()>;
+impl<T: Terms<Float = f64>, const N: usize> WithSimd for Shortcut<T, N> {
+    type Output = Option<[f64; N]>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Option<()> {
-        let Self { estimate, terms } = self;
-        if estimate.top == LOWEST_TOP {
-            estimate.raise(guess_top(terms))?;
-        }
-        for block in terms.blocks::<S>(STEPS * SLOTS * S::F64_LANES) {
-            let total = loop {
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let top = guess_top(self.0).max(LOWEST_TOP);
+        let mut estimate = Estimate { totals: [0; N], error: 0, top };
+        for block in self.0.blocks::<S>(STEPS * T::slots(2) * S::F64_LANES) {
+            let totals: [i128; N] = loop {
+                if estimate.top >= f64::MAX_EXP {
+                    return None;
+                }
                 match estimate_block(simd, block, Level::new(estimate.top, 0)) {
-                    Some(total) => break total,
-                    None => estimate.raise(measure_top(block))?,
+                    Some(totals) => break totals,
+                    // A level that is measured for the block holds it.
+                    None => estimate.raise(measure_top(block)),
                 }
             };
-            estimate.total = estimate.total.checked_add(total)?;
-            estimate.error += (block.len() / TERMS_PER_ERROR + 2) as u64;
+            for (total, part) in estimate.totals.iter_mut().zip(totals) {
+                *total = total.checked_add(part)?;
+            }
+            estimate.error += (block.len() / N / TERMS_PER_ERROR + 2) as u64;
         }
-        Some(())
+        estimate.values()
     }
 }
 
 #[inline(always)]
-fn estimate_block<S: Simd, T: Terms>(simd: S, block: T, level: Level) -> Option<i128> {
-    let (splitter, start) = (Splitter::new(simd), simd.splat_f64s(level.start()));
-    let (mut sums, mut leftovers) = ([start; SLOTS], [simd.splat_f64s(0.0); SLOTS]);
+fn estimate_block<S: Simd, T: Terms, const N: usize>(
+    simd: S,
+    block: T,
+    level: Level,
+) -> Option<[i128; N]> {
+    let (splitter, start, slots) =
+        (Splitter::new(simd), simd.splat_f64s(level.start()), T::slots(2));
+    let (mut sums, mut leftovers) = ([start; MOST_SLOTS], [simd.splat_f64s(0.0); MOST_SLOTS]);
     let mut drift = Differences::new(simd);
-    block.deal::<S, SLOTS>(
+    block.deal(
         simd,
+        slots,
         #[inline(always)]
         |slot, term| {
-            let leftover = simd.sub_f64s(term, splitter.add(&mut sums[slot], term));
-            leftovers[slot] = simd.add_f64s(leftovers[slot], leftover);
+            leftovers[slot] = simd.add_f64s(leftovers[slot], splitter.split(&mut sums[slot], term));
             drift.compare(simd, start, sums[slot]);
         },
     );
     if drift.in_binade() {
         return None;
     }
-    let [a, b, c, d] = leftovers;
-    let leftover = simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)));
     let scale = f64::from_bits(((FRACTION - level.unit() + 1023) as u64) << 52);
-    Some((i128::from(level.count(simd, &sums)) << FRACTION) + i128::from((leftover * scale) as i64))
+    let mut totals = [0; N];
+    for component in 0..N {
+        let leftover = if N == 1 {
+            let [a, b, c, d, ..] = leftovers;
+            simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
+        } else {
+            of_component(cast_slice(&leftovers[..slots]), N, component, |a: f64, b| a + b)
+        };
+        let count = level.count::<S, T>(simd, &sums[..slots], component);
+        totals[component] = (i128::from(count) << FRACTION) + i128::from((leftover * scale) as i64);
+    }
+    Some(totals)
 }

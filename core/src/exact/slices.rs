@@ -8,18 +8,17 @@ use super::plan::Plan;
 use super::terms::Terms;
 use crate::float::Float;
 use crate::simd::dispatch;
+use crate::simd::watch::Watch;
 use crate::tuning::FEW_TERMS;
 
-/// The independent sums of a block with one or two levels. More levels leave registers for half.
-const SLOTS: usize = 4;
-
+/// Adds the terms of each component to its own one of `sums`. The first keeps the plan for all.
 #[inline(always)]
-pub(super) fn add<T: Terms>(sum: &mut Accumulator, terms: T) {
-    dispatch(Add { sum, terms });
+pub(super) fn add<T: Terms>(sums: &mut [Accumulator], terms: T) {
+    dispatch(Add { sums, terms });
 }
 
 struct Add<'a, T> {
-    sum: &'a mut Accumulator,
+    sums: &'a mut [Accumulator],
     terms: T,
 }
 
@@ -28,20 +27,20 @@ impl<T: Terms> WithSimd for Add<'_, T> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { sum, terms } = self;
-        if terms.len() < FEW_TERMS {
-            return terms.iter().for_each(|term| sum.add(term));
+        let (sums, mut rest) = (&mut self.sums[..T::COMPONENTS], self.terms);
+        if rest.len() < FEW_TERMS {
+            return add_singly(sums, rest);
         }
-        let mut rest = terms;
+        let watch = if T::ROUNDS { None } else { Watch::start(simd) };
+        let block_len = |levels| STEPS * T::slots(levels) * S::F64_LANES;
         while rest.len() > 0 {
-            sum.plan.advance(rest.part(0..rest.len().min(STEPS * SLOTS * S::F64_LANES)));
-            let slots = if sum.plan.levels <= 2 { SLOTS } else { SLOTS / 2 };
-            let len = rest.len().min(rest.head::<S>() + STEPS * slots * S::F64_LANES);
-            if add_block(simd, sum, rest.part(0..len)) {
+            sums[0].plan.advance(rest.part(0..rest.len().min(block_len(1))));
+            let len = rest.len().min(rest.head::<S>() + block_len(sums[0].plan.levels.into()));
+            if add_block(simd, watch.as_ref(), sums, rest.part(0..len)) {
                 rest = rest.part(len..rest.len());
             } else {
                 // The new plan holds this block, and so any part of it.
-                sum.plan = Plan::measure(rest.part(0..len));
+                sums[0].plan = Plan::measure(rest.part(0..len));
             }
         }
     }
@@ -49,54 +48,72 @@ impl<T: Terms> WithSimd for Add<'_, T> {
 
 /// Adds the whole block and says so, or adds none of it.
 #[inline(always)]
-fn add_block<S: Simd, T: Terms>(simd: S, sum: &mut Accumulator, block: T) -> bool {
+fn add_block<S: Simd, T: Terms>(
+    simd: S,
+    watch: Option<&Watch>,
+    sums: &mut [Accumulator],
+    block: T,
+) -> bool {
     let narrow = const { T::Float::PRECISION < f64::PRECISION };
-    match sum.plan.levels {
-        1 if narrow => add_by_levels::<S, T, 1, SLOTS>(simd, sum, block),
-        1 | 2 => add_by_levels::<S, T, 2, SLOTS>(simd, sum, block),
-        3 => add_by_levels::<S, T, 3, { SLOTS / 2 }>(simd, sum, block),
-        4 => add_by_levels::<S, T, 4, { SLOTS / 2 }>(simd, sum, block),
-        6 => add_by_levels::<S, T, 6, { SLOTS / 2 }>(simd, sum, block),
+    match sums[0].plan.levels {
+        1 if narrow => add_by_levels::<S, T, 1>(simd, watch, sums, block),
+        1 | 2 => add_by_levels::<S, T, 2>(simd, watch, sums, block),
+        3 => add_by_levels::<S, T, 3>(simd, watch, sums, block),
+        4 => add_by_levels::<S, T, 4>(simd, watch, sums, block),
+        6 => add_by_levels::<S, T, 6>(simd, watch, sums, block),
         _ => {
-            add_each::<S, T>(sum, block);
+            add_each::<S, T>(sums, block);
             true
         }
     }
 }
 
 #[inline(always)]
-fn add_by_levels<S: Simd, T: Terms, const LEVELS: usize, const SLOTS: usize>(
+fn add_by_levels<S: Simd, T: Terms, const LEVELS: usize>(
     simd: S,
-    sum: &mut Accumulator,
+    watch: Option<&Watch>,
+    sums: &mut [Accumulator],
     block: T,
 ) -> bool {
-    let top = sum.plan.top;
-    let Some(counts) = sum_block::<S, T, LEVELS, SLOTS>(simd, block, top) else {
+    let top = sums[0].plan.top;
+    let Some(levels) = sum_block::<S, T, LEVELS>(simd, watch, block, top) else {
         return false;
     };
-    for (depth, count) in counts.into_iter().enumerate() {
-        sum.add_scaled(count, Level::new(top, depth).unit());
+    for depth in 0..LEVELS {
+        let (level, vectors) = (Level::new(top, depth), levels[depth]);
+        for component in 0..T::COMPONENTS {
+            let count = level.count::<S, T>(simd, &vectors[..T::slots(LEVELS)], component);
+            sums[component].add_scaled(count, level.unit());
+            sums[component].note(if count == 0 { 0 } else { SAW_OTHER_TERM });
+        }
     }
-    if counts.iter().any(|&count| count != 0) {
-        sum.note(SAW_OTHER_TERM);
-    }
-    note_zeros(sum, block);
+    note_zeros(sums, block);
     true
 }
 
 /// Only the terms can tell the sign of a zero sum.
 #[inline(always)]
-fn note_zeros<T: Terms>(sum: &mut Accumulator, block: T) {
-    if !sum.saw(SAW_OTHER_TERM) {
-        let other = block.iter().any(|term| term.bits() != T::Float::SIGN_BIT);
-        sum.note(if other { SAW_OTHER_TERM } else { SAW_MINUS_ZERO });
+fn note_zeros<T: Terms>(sums: &mut [Accumulator], block: T) {
+    for (component, sum) in sums.iter_mut().enumerate() {
+        if !sum.saw(SAW_OTHER_TERM) {
+            let mut terms = block.iter().skip(component).step_by(T::COMPONENTS);
+            let other = terms.any(|term| term.bits() != T::Float::SIGN_BIT);
+            sum.note(if other { SAW_OTHER_TERM } else { SAW_MINUS_ZERO });
+        }
     }
+}
+
+#[inline(never)]
+fn add_singly<T: Terms>(sums: &mut [Accumulator], terms: T) {
+    terms.iter().enumerate().for_each(|(index, term)| sums[index % T::COMPONENTS].add(term));
 }
 
 /// Takes terms of any range. Vectors find where each goes, and then they are added one by one.
 #[inline(always)]
-fn add_each<S: Simd, T: Terms>(sum: &mut Accumulator, block: T) {
-    const LEN: usize = SPREAD_TERMS / 4;
+fn add_each<S: Simd, T: Terms>(sums: &mut [Accumulator], block: T) {
+    // A multiple of every number of components, and of every vector's lanes.
+    const LEN: usize = 144;
+    const { assert!(LEN <= SPREAD_TERMS) };
     let (mut digits, mut lows, mut highs) = ([0; LEN], [0; LEN], [0; LEN]);
     for start in (0..block.len()).step_by(LEN) {
         let part = block.part(start..block.len().min(start + LEN));
@@ -107,11 +124,14 @@ fn add_each<S: Simd, T: Terms>(sum: &mut Accumulator, block: T) {
             greatest = greatest.max(term.magnitude_bits());
         }
         if greatest >= T::Float::INFINITY_BITS {
-            part.iter().for_each(|term| sum.add(term));
+            add_singly(sums, part);
             continue;
         }
         let spread = |index| Spread { digit: digits[index], low: lows[index], high: highs[index] };
-        sum.add_spread((0..part.len().min(LEN)).map(spread));
-        note_zeros(sum, part);
+        for (component, sum) in sums.iter_mut().enumerate() {
+            let rows = 0..part.len().min(LEN) / T::COMPONENTS;
+            sum.add_spread(rows.map(|row| spread(row * T::COMPONENTS + component)));
+        }
+        note_zeros(sums, part);
     }
 }

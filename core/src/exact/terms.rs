@@ -6,10 +6,18 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut, pod_read_unaligned};
 use pulp::Simd;
 
 use crate::float::Float;
+use crate::simd::prefetch_ahead;
+
+/// The most components, and so the most independent sums, of any terms.
+pub(super) const MOST_SLOTS: usize = 9;
 
 pub(super) trait Terms: Copy {
     /// The type that each term was rounded to.
     type Float: Float;
+    /// Term `i` belongs to sum `i % COMPONENTS`. A block starts at component 0.
+    const COMPONENTS: usize = 1;
+    /// Whether reading a term can round.
+    const ROUNDS: bool = false;
 
     fn len(self) -> usize;
 
@@ -17,7 +25,7 @@ pub(super) trait Terms: Copy {
 
     fn iter(self) -> impl ExactSizeIterator<Item = Self::Float>;
 
-    fn address(self) -> *const Self::Float;
+    fn addresses(self) -> impl AsRef<[*const Self::Float]>;
 
     /// Reads exactly one vector's worth of terms.
     #[inline(always)]
@@ -31,7 +39,23 @@ pub(super) trait Terms: Copy {
     /// The terms before the first aligned vector. A load that spans two cache lines costs double.
     #[inline(always)]
     fn head<S: Simd>(self) -> usize {
-        self.address().align_offset(S::F64_LANES * size_of::<Self::Float>()).min(self.len())
+        let (first, bytes) = (self.addresses().as_ref()[0], size_of::<Self::Float>());
+        if Self::COMPONENTS > 1 {
+            0
+        } else {
+            first.align_offset(S::F64_LANES * bytes).min(self.len())
+        }
+    }
+
+    /// The independent sums for each of so many levels. Each lane of each keeps to one component.
+    #[inline(always)]
+    fn slots(levels: usize) -> usize {
+        match Self::COMPONENTS {
+            1 | 2 if levels <= 2 => 4,
+            // More levels leave registers for half as many.
+            1 | 2 => 2,
+            components => components,
+        }
     }
 
     /// Cuts at aligned places, into blocks of about `len`.
@@ -45,30 +69,55 @@ pub(super) trait Terms: Copy {
         })
     }
 
-    /// Deals the vectors out to `SLOTS` independent sums. None gets more than `SLOTS` above an
-    /// even share.
+    /// Deals the vectors out to `slots` sums in turn, and the head to the last.
     #[inline(always)]
-    fn deal<S: Simd, const SLOTS: usize>(self, simd: S, mut take: impl FnMut(usize, S::f64s)) {
-        let (lanes, len, mut next) = (S::F64_LANES, self.len(), self.head::<S>());
-        if next > 0 {
-            take(1, self.part(0..next).load_partly(simd));
+    fn deal<S: Simd>(self, simd: S, slots: usize, mut take: impl FnMut(usize, S::f64s)) {
+        let (lanes, head) = (S::F64_LANES, self.head::<S>());
+        if head > 0 {
+            take(slots - 1, self.part(0..head).load_partly(simd));
         }
-        let mut rest = self.part(next..len);
-        while rest.len() >= SLOTS * lanes {
-            for slot in 0..SLOTS {
+        let mut rest = self.part(head..self.len());
+        while rest.len() >= slots * lanes {
+            for &address in rest.addresses().as_ref() {
+                prefetch_ahead::<S, _>(address, slots * lanes);
+            }
+            for slot in 0..slots {
                 take(slot, rest.part(slot * lanes..(slot + 1) * lanes).load(simd));
             }
-            rest = rest.part(SLOTS * lanes..rest.len());
+            rest = rest.part(slots * lanes..rest.len());
         }
-        next = len - rest.len();
-        while len - next >= lanes {
-            take(0, self.part(next..next + lanes).load(simd));
-            next += lanes;
+        if rest.len() == 0 {
+            return;
         }
-        if next < len {
-            take(1, self.part(next..len).load_partly(simd));
+        // The loop that takes them has no branch, so it is unrolled and the sums stay in registers.
+        let mut last = [S::f64s::zeroed(); MOST_SLOTS];
+        for slot in 0..slots {
+            let (start, end) = (slot * lanes, (slot + 1) * lanes);
+            if end <= rest.len() {
+                last[slot] = rest.part(start..end).load(simd);
+            } else if start < rest.len() {
+                last[slot] = rest.part(start..rest.len()).load_partly(simd);
+            }
+        }
+        for slot in 0..slots {
+            take(slot, last[slot]);
         }
     }
+}
+
+/// Combines the lanes of sums that were dealt `components` in turn, for one of those.
+#[inline(always)]
+pub(super) fn of_component<L: Copy>(
+    lanes: &[L],
+    components: usize,
+    component: usize,
+    combine: impl Fn(L, L) -> L,
+) -> L {
+    let mut total = lanes[component];
+    for row in 1..lanes.len() / components {
+        total = combine(total, lanes[row * components + component]);
+    }
+    total
 }
 
 #[inline(always)]
@@ -117,8 +166,8 @@ macro_rules! terms {
             }
 
             #[inline(always)]
-            fn address(self) -> *const $float {
-                self.as_ptr()
+            fn addresses(self) -> impl AsRef<[*const $float]> {
+                [self.as_ptr()]
             }
 
             $($slice)*
@@ -126,6 +175,7 @@ macro_rules! terms {
 
         impl Terms for Products<'_, $float> {
             type Float = $float;
+            const ROUNDS: bool = true;
 
             #[inline(always)]
             fn len(self) -> usize {
@@ -143,8 +193,8 @@ macro_rules! terms {
             }
 
             #[inline(always)]
-            fn address(self) -> *const $float {
-                self.0.as_ptr()
+            fn addresses(self) -> impl AsRef<[*const $float]> {
+                [self.0.as_ptr(), self.1.as_ptr()]
             }
 
             $($products)*
@@ -185,5 +235,44 @@ terms! {
             let (a, b) = (simd.partial_load_f32s(self.0), simd.partial_load_f32s(self.1));
             widen_low_half::<S>(simd.mul_f32s(a, b))
         }
+    }
+}
+
+/// The floats of vectors or tensors that have `N` components.
+#[derive(Clone, Copy)]
+pub(super) struct Interleaved<'a, const N: usize>(pub(super) &'a [f64]);
+
+impl<const N: usize> Terms for Interleaved<'_, N> {
+    type Float = f64;
+    const COMPONENTS: usize = N;
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn part(self, range: Range<usize>) -> Self {
+        Self(&self.0[range])
+    }
+
+    #[inline(always)]
+    fn iter(self) -> impl ExactSizeIterator<Item = f64> {
+        self.0.iter().copied()
+    }
+
+    #[inline(always)]
+    fn addresses(self) -> impl AsRef<[*const f64]> {
+        self.0.addresses()
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S) -> S::f64s {
+        self.0.load(simd)
+    }
+
+    #[inline(always)]
+    fn load_partly<S: Simd>(self, simd: S) -> S::f64s {
+        self.0.load_partly(simd)
     }
 }

@@ -6,10 +6,11 @@ pub(crate) mod forced;
 pub(crate) mod mode;
 pub(crate) mod plain;
 mod vector;
+pub(crate) mod watch;
 
 use std::hint::black_box;
 
-use pulp::{Arch, WithSimd};
+use pulp::{Arch, Simd, WithSimd};
 
 use mode::StandardMode;
 
@@ -18,12 +19,16 @@ use mode::StandardMode;
 pub(crate) fn dispatch<W: WithSimd>(work: W) -> W::Output {
     let _mode = StandardMode::enter();
     // The black boxes keep the arithmetic between the two changes of mode.
-    let work = black_box(work);
+    black_box(dispatch_in_any_mode(black_box(work)))
+}
+
+#[inline(always)]
+fn dispatch_in_any_mode<W: WithSimd>(work: W) -> W::Output {
     #[cfg(test)]
     if let Some(level) = forced::level() {
-        return black_box(level.dispatch(work));
+        return level.dispatch(work);
     }
-    black_box(Arch::new().dispatch(work))
+    Arch::new().dispatch(work)
 }
 
 /// Runs `work`, compiled for the widest vectors as far as it is inlined.
@@ -40,4 +45,17 @@ pub fn vectorize<R>(work: impl FnOnce() -> R) -> R {
 #[inline(always)]
 pub(crate) fn split_at_line<T>(terms: &[T]) -> (&[T], &[T]) {
     terms.split_at(terms.as_ptr().align_offset(64).min(terms.len()))
+}
+
+/// Asks for the cache lines that a loop will soon need, as it reads `len` terms at `address`.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch_ahead<S: Simd, T>(address: *const T, len: usize) {
+    let ahead = address.cast::<i8>().wrapping_add(crate::tuning::PREFETCHED_BYTES);
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..if S::F64_LANES == 4 { (len * size_of::<T>()).div_ceil(64) } else { 0 } {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and no address makes it fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_add(64 * line)) };
+    }
 }

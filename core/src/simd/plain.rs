@@ -2,14 +2,14 @@
 
 use pulp::{Simd, WithSimd};
 
-use super::dispatch;
+use super::dispatch_in_any_mode;
 use super::vector::{Lane, aligned};
 
 /// Enough independent sums to hide the latency of two adders.
 const SUMS: usize = 8;
 
 pub(crate) fn sum<F: Lane>(terms: &[F]) -> F {
-    dispatch(PlainSum(terms))
+    dispatch_in_any_mode(PlainSum(terms))
 }
 
 struct PlainSum<'a, F>(&'a [F]);

@@ -23,7 +23,10 @@ impl OpenMp {
         // unloaded, since its threads outlive a call.
         unsafe {
             let library = Box::leak(Box::new(Library::new(built)?));
-            Ok(Self { serial: *library.get(b"serial_sum")?, parallel: *library.get(b"parallel_sum")? })
+            Ok(Self {
+                serial: *library.get(b"serial_sum")?,
+                parallel: *library.get(b"parallel_sum")?,
+            })
         }
     }
 

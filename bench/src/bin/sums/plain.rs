@@ -1,39 +1,47 @@
 //! The fastest plain loops. They are in intrinsics, since compilers vectorize them unreliably.
 
-/// Eight independent sums of vectors of terms, where a term is the product over the `inputs`.
+/// Independent sums of vectors of `a`, or of their products with `b`.
 macro_rules! plain_loop {
     ($feature:literal, $lanes:literal: $splat:ident $load:ident $multiply:ident $add:ident) => {
         #[target_feature(enable = $feature)]
-        pub(super) fn sum_of_products<const N: usize>(inputs: [&[f64]; N]) -> f64 {
-            let len = inputs[0].len();
-            let inputs = inputs.map(|input| &input[..len]);
-            let term = |start: usize| {
-                // SAFETY: both loops below stop a whole vector before the end of each input.
-                let load = |input: &[f64]| unsafe { $load(input.as_ptr().add(start)) };
-                inputs[1..].iter().fold(load(inputs[0]), |a, b| $multiply(a, load(b)))
+        pub(super) fn sum<const DOT: bool, const SUMS: usize>(a: &[f64], b: &[f64]) -> f64 {
+            let (len, b) = (a.len(), &b[..a.len()]);
+            // SAFETY: both loops below stop a whole vector before the end of the slices.
+            let term = |start: usize| unsafe {
+                let term = $load(a.as_ptr().add(start));
+                if DOT { $multiply(term, $load(b.as_ptr().add(start))) } else { term }
             };
-            let (mut sums, mut next) = ([$splat(0.0); 8], 0);
-            while next + 8 * $lanes <= len {
-                for sum in &mut sums {
-                    *sum = $add(*sum, term(next));
-                    next += $lanes;
+            let (mut sums, mut next) = ([$splat(0.0); SUMS], 0);
+            while next + SUMS * $lanes <= len {
+                for slot in 0..SUMS {
+                    sums[slot] = $add(sums[slot], term(next + slot * $lanes));
                 }
+                next += SUMS * $lanes;
             }
+            let mut total = super::by_halves(sums, |a, b| $add(a, b));
             while next + $lanes <= len {
-                sums[0] = $add(sums[0], term(next));
+                total = $add(total, term(next));
                 next += $lanes;
             }
-            let [a, b, c, d, e, f, g, h] = sums;
-            let total = $add($add($add(a, b), $add(c, d)), $add($add(e, f), $add(g, h)));
-            // SAFETY: a vector is this many `f64`s.
-            let mut lanes: [f64; $lanes] = unsafe { std::mem::transmute(total) };
-            for width in [4, 2, 1].into_iter().filter(|&width| width < $lanes) {
-                (0..width).for_each(|lane| lanes[lane] += lanes[lane + width]);
+            let mut tail = 0.0;
+            for index in len - len % $lanes..len {
+                tail += if DOT { a[index] * b[index] } else { a[index] };
             }
-            let product = |index| inputs.iter().map(|input| input[index]).product::<f64>();
-            lanes[0] + (next..len).map(product).sum::<f64>()
+            // SAFETY: a vector is this many `f64`s.
+            let lanes: [f64; $lanes] = unsafe { std::mem::transmute(total) };
+            super::by_halves(lanes, |a, b| a + b) + tail
         }
     };
+}
+
+#[inline(always)]
+fn by_halves<T: Copy, const N: usize>(mut parts: [T; N], add: impl Fn(T, T) -> T) -> T {
+    for step in 1..N.ilog2() + 1 {
+        for part in 0..N >> step {
+            parts[part] = add(parts[part], parts[part + (N >> step)]);
+        }
+    }
+    parts[0]
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -66,21 +74,28 @@ pub(crate) fn instructions() -> &'static str {
 }
 
 #[inline(always)]
-fn widest<const N: usize>(inputs: [&[f64]; N]) -> f64 {
+fn widest<const DOT: bool, const SUMS: usize>(a: &[f64], b: &[f64]) -> f64 {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512f") {
         // SAFETY: the processor has the feature.
-        return unsafe { wide::sum_of_products(inputs) };
+        return unsafe { wide::sum::<DOT, SUMS>(a, b) };
     }
     instructions();
     // SAFETY: that call checked for the feature.
-    unsafe { narrow::sum_of_products(inputs) }
+    unsafe { narrow::sum::<DOT, SUMS>(a, b) }
 }
 
+/// More sums are faster in the first-level cache, and fewer are faster from memory.
+const CACHED_TERMS: usize = 4096;
+
 pub(crate) fn sum(terms: &[f64]) -> f64 {
-    widest([terms])
+    if terms.len() <= CACHED_TERMS {
+        widest::<false, 8>(terms, terms)
+    } else {
+        widest::<false, 4>(terms, terms)
+    }
 }
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    widest([a, b])
+    widest::<true, 4>(a, b)
 }

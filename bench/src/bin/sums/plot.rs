@@ -22,7 +22,8 @@ pub(crate) fn write(names: &[&str], panels: &[(&str, Vec<Vec<f64>>)]) -> Result<
     let path = folder.join("sums.svg");
     let page = SVGBackend::new(&path, (900, 640)).into_drawing_area();
     page.fill(&WHITE)?;
-    for (number, (area, (title, rows))) in page.split_evenly((2, 2)).iter().zip(panels).enumerate() {
+    for (number, (area, (title, rows))) in page.split_evenly((2, 2)).iter().zip(panels).enumerate()
+    {
         let mut chart = ChartBuilder::on(area)
             .caption(title, ("sans-serif", 20))
             .margin(14)

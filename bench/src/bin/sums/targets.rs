@@ -54,7 +54,13 @@ pub(crate) fn print() -> Result<()> {
 }
 
 /// Criterion samples `ours`. Each sample is paired with one of `plain`, under the same noise.
-fn ratio(criterion: &mut Criterion, name: &str, power: u32, ours: impl Fn(), plain: impl Fn()) -> f64 {
+fn ratio(
+    criterion: &mut Criterion,
+    name: &str,
+    power: u32,
+    ours: impl Fn(),
+    plain: impl Fn(),
+) -> f64 {
     fn time(calls: u64, run: &impl Fn()) -> Duration {
         let start = Instant::now();
         (0..calls).for_each(|_| run());

@@ -24,13 +24,20 @@ pub(crate) fn print() -> Result<()> {
     for kind in Kind::ALL {
         let array = NumArray::from_slice(&queue, Field::new(kind, 1, f64::from).first(MOST_TERMS))?;
         let all = array.read()?;
-        for power in POWERS.into_iter().filter(|&power| matches!(kind, Kind::Normal) || power == 8) {
+        for power in POWERS.into_iter().filter(|&power| matches!(kind, Kind::Normal) || power == 8)
+        {
             let len = 10_usize.pow(power);
             let terms = &all[..len];
             let timings = time_together(&mut [
                 &mut || _ = black_box(openmp.parallel_sum(terms, threads)),
-                &mut || _ = black_box(for_values.reduce(Sum, 0..len, &array).unwrap().wait().unwrap()),
-                &mut || _ = black_box(&for_partials.partial(Sum, 0..len, &array).unwrap().wait().unwrap()),
+                &mut || {
+                    _ = black_box(for_values.reduce(Sum, 0..len, &array).unwrap().wait().unwrap())
+                },
+                &mut || {
+                    _ = black_box(
+                        &for_partials.partial(Sum, 0..len, &array).unwrap().wait().unwrap(),
+                    )
+                },
                 &mut || _ = black_box(terms.par_chunks(RAYON_CHUNK).map(plain::sum).sum::<f64>()),
             ]);
             let speed = size_of_val(terms) as f64 / timings.seconds(0) / 1e9;

@@ -25,7 +25,8 @@ pub(crate) fn print() -> Result<()> {
             &mut || _ = black_box(&partial(Sum, black_box(singles))),
             &mut || _ = black_box(&partial(Sum, black_box(vectors))),
         ]);
-        let per_byte = |first| [2.0 * timings.ratio(first + 1, first), timings.ratio(first + 2, first)];
+        let per_byte =
+            |first| [2.0 * timings.ratio(first + 1, first), timings.ratio(first + 2, first)];
         let mut cells = vec![format!("1e{power}")];
         cells.extend([0, 3].into_iter().flat_map(per_byte).map(|ratio| format!("{ratio:.2}")));
         table.row(&cells);

@@ -1,0 +1,51 @@
+//! Finds a final `f32` from a plain sum in `f64`, when that sum's error cannot change the rounding.
+
+use pulp::{Simd, WithSimd};
+
+use super::levels::STEPS;
+use super::terms::Terms;
+use crate::simd::dispatch;
+
+const SLOTS: usize = 4;
+/// Each term of a block meets fewer than 128 roundings, of `2^-53` of the magnitudes at most.
+const BLOCK_ERROR: f64 = 64.0 * f64::EPSILON;
+
+/// The correctly rounded sum, if that is certain and not zero.
+#[inline(always)]
+pub(super) fn sum<T: Terms<Float = f32>>(terms: T) -> Option<[f32; 1]> {
+    dispatch(Widened(terms))
+}
+
+struct Widened<T>(T);
+
+impl<T: Terms<Float = f32>> WithSimd for Widened<T> {
+    type Output = Option<[f32; 1]>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (mut total, mut error) = (0.0, 0.0);
+        for block in self.0.blocks::<S>(STEPS * SLOTS * S::F64_LANES) {
+            let [mut sums, mut squares] = [[simd.splat_f64s(0.0); SLOTS]; 2];
+            block.deal(
+                simd,
+                SLOTS,
+                #[inline(always)]
+                |slot, term| {
+                    sums[slot] = simd.add_f64s(sums[slot], term);
+                    squares[slot] = simd.mul_add_e_f64s(term, term, squares[slot]);
+                },
+            );
+            total += join(simd, sums);
+            // By Cauchy and Schwarz, this is no less than the sum of the magnitudes.
+            let magnitudes = (block.len() as f64 * join(simd, squares)).sqrt();
+            error += BLOCK_ERROR * magnitudes + f64::EPSILON * total.abs();
+        }
+        let (low, high) = ((total - error) as f32, (total + error) as f32);
+        (low == high && low != 0.0).then_some([low])
+    }
+}
+
+#[inline(always)]
+fn join<S: Simd>(simd: S, [a, b, c, d]: [S::f64s; SLOTS]) -> f64 {
+    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
+}
