@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use bytemuck::{Zeroable, cast_slice, cast_slice_mut, pod_read_unaligned};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
 use crate::float::Float;
-use crate::simd::prefetch_ahead;
+use crate::simd::{load, prefetch_ahead};
 
 /// The most components, and so the most independent sums, of any terms.
 pub(super) const MOST_SLOTS: usize = 9;
@@ -33,7 +33,7 @@ pub(super) trait Terms: Copy {
         widen::<S, _>(self.iter())
     }
 
-    /// Reads less than one vector's worth, with zeros after it.
+    /// Reads at most one vector's worth, with zeros after it.
     fn load_partly<S: Simd>(self, simd: S) -> S::f64s;
 
     /// The terms before the first aligned vector. A load that spans two cache lines costs double.
@@ -86,21 +86,10 @@ pub(super) trait Terms: Copy {
             }
             rest = rest.part(slots * lanes..rest.len());
         }
-        if rest.len() == 0 {
-            return;
-        }
-        // The loop that takes them has no branch, so it is unrolled and the sums stay in registers.
-        let mut last = [S::f64s::zeroed(); MOST_SLOTS];
-        for slot in 0..slots {
-            let (start, end) = (slot * lanes, (slot + 1) * lanes);
-            if end <= rest.len() {
-                last[slot] = rest.part(start..end).load(simd);
-            } else if start < rest.len() {
-                last[slot] = rest.part(start..rest.len()).load_partly(simd);
+        if rest.len() > 0 {
+            for slot in 0..slots {
+                take(slot, rest.part(rest.len().min(slot * lanes)..rest.len()).load_partly(simd));
             }
-        }
-        for slot in 0..slots {
-            take(slot, last[slot]);
         }
     }
 }
@@ -206,12 +195,12 @@ terms! {
     f64: slice {
         #[inline(always)]
         fn load<S: Simd>(self, _: S) -> S::f64s {
-            pod_read_unaligned(cast_slice(self))
+            load::whole(self)
         }
 
         #[inline(always)]
         fn load_partly<S: Simd>(self, simd: S) -> S::f64s {
-            simd.partial_load_f64s(self)
+            load::partly(simd, self)
         }
     } products {
         #[inline(always)]
@@ -227,12 +216,12 @@ terms! {
     f32: slice {
         #[inline(always)]
         fn load_partly<S: Simd>(self, simd: S) -> S::f64s {
-            widen_low_half::<S>(simd.partial_load_f32s(self))
+            widen_low_half::<S>(load::partly(simd, self))
         }
     } products {
         #[inline(always)]
         fn load_partly<S: Simd>(self, simd: S) -> S::f64s {
-            let (a, b) = (simd.partial_load_f32s(self.0), simd.partial_load_f32s(self.1));
+            let (a, b) = (load::partly(simd, self.0), load::partly(simd, self.1));
             widen_low_half::<S>(simd.mul_f32s(a, b))
         }
     }

@@ -8,7 +8,7 @@ use crate::Element;
 use crate::component::Component;
 use crate::element::{components, from_components};
 use crate::simd::vectorize;
-use crate::tuning::CACHED_BYTES;
+use crate::tuning::{CACHED_BYTES, SEARCHED_TERMS};
 
 /// The least vector or tensor in lexicographic order, which is Arcane's minimum.
 ///
@@ -90,15 +90,24 @@ fn locate<T: Element, const MAX: bool>(best: &mut Located<T>, terms: &[T], ids: 
         let id = vectorize(
             #[inline(always)]
             || {
-                let candidate = |term: &T::Component, id| {
-                    if term.canonical().key::<MAX>() == key { id } else { u64::MAX }
-                };
-                match ids {
-                    Ids::From(_) => (block.iter().enumerate())
-                        .fold(u64::MAX, |id, (i, term)| id.min(candidate(term, ids.get(i)))),
-                    Ids::Listed(ids) => (block.iter().zip(ids))
-                        .fold(u64::MAX, |id, (term, &own)| id.min(candidate(term, own))),
+                let mut id = u64::MAX;
+                for (start, run) in (0..).step_by(SEARCHED_TERMS).zip(block.chunks(SEARCHED_TERMS))
+                {
+                    // This loop is vectorized, and nearly always finds nothing.
+                    let mut found = false;
+                    for term in run {
+                        found |= term.canonical().key::<MAX>() == key;
+                    }
+                    for (index, term) in (start..).zip(if found { run } else { &[] }) {
+                        if term.canonical().key::<MAX>() == key {
+                            id = id.min(ids.get(index));
+                        }
+                    }
+                    if found && matches!(ids, Ids::From(_)) {
+                        break;
+                    }
                 }
+                id
             },
         );
         keep_better::<T, MAX>(best, &value, id);

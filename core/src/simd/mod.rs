@@ -3,6 +3,7 @@
 pub(crate) mod extreme;
 #[cfg(test)]
 pub(crate) mod forced;
+pub(crate) mod load;
 pub(crate) mod mode;
 pub(crate) mod plain;
 mod vector;
@@ -39,6 +40,13 @@ pub fn vectorize<R>(work: impl FnOnce() -> R) -> R {
         return arch.dispatch(work);
     }
     Arch::new().dispatch(work)
+}
+
+/// Whether `S` is the instruction set `Named`.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn is<S: Simd, Named: Simd>() -> bool {
+    std::any::TypeId::of::<S>() == std::any::TypeId::of::<Named>()
 }
 
 /// Splits off the terms before the first cache line, since a load that spans two costs double.

@@ -1,9 +1,12 @@
 //! Sums with no care for rounding.
 
+use std::hint::black_box;
+
 use pulp::{Simd, WithSimd};
 
-use super::dispatch_in_any_mode;
 use super::vector::{Lane, aligned};
+use super::{dispatch_in_any_mode, load};
+use crate::tuning::STREAMED_BYTES;
 
 /// Enough independent sums to hide the latency of two adders.
 const SUMS: usize = 8;
@@ -20,11 +23,13 @@ impl<F: Lane> WithSimd for PlainSum<'_, F> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> F {
         let (head, vectors, tail) = aligned::<F, S>(self.0);
-        let (steps, rest) = vectors.as_chunks::<SUMS>();
+        let streamed = S::F64_LANES == 8 && size_of_val(vectors) > STREAMED_BYTES;
+        let (steps, rest) = if streamed { (&[][..], vectors) } else { vectors.as_chunks::<SUMS>() };
         let mut sums = [F::splat(simd, F::zeroed()); SUMS];
-        (sums[1], sums[2]) = (F::load_partly(simd, head), F::load_partly(simd, tail));
-        for &vector in rest {
-            sums[0] = F::plus(simd, sums[0], vector);
+        (sums[1], sums[2]) = (load::partly(simd, head), load::partly(simd, tail));
+        for vector in rest {
+            // The black box keeps the loop from being unrolled.
+            sums[0] = F::plus(simd, sums[0], *if streamed { black_box(vector) } else { vector });
         }
         for step in steps {
             for slot in 0..SUMS {

@@ -11,8 +11,6 @@ pub(crate) trait Lane: Float {
 
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
 
-    fn load_partly<S: Simd>(simd: S, terms: &[Self]) -> Self::Vector<S>;
-
     fn plus<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
 
     fn total<S: Simd>(simd: S, vector: Self::Vector<S>) -> Self;
@@ -42,7 +40,7 @@ pub(crate) trait Lane: Float {
 }
 
 macro_rules! lanes {
-    ($($type:ty: $vector:ident $splat:ident $partial:ident $add:ident $sum:ident
+    ($($type:ty: $vector:ident $splat:ident $add:ident $sum:ident
         $max:ident $min:ident $reduce_max:ident $reduce_min:ident $and:ident $or:ident
         $mask:ident $equal:ident $both:ident $not:ident $first_true:ident;)*) => {$(
         impl Lane for $type {
@@ -52,11 +50,6 @@ macro_rules! lanes {
             #[inline(always)]
             fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
                 simd.$splat(value)
-            }
-
-            #[inline(always)]
-            fn load_partly<S: Simd>(simd: S, terms: &[Self]) -> S::$vector {
-                simd.$partial(terms)
             }
 
             #[inline(always)]
@@ -103,10 +96,10 @@ macro_rules! lanes {
 }
 
 lanes! {
-    f32: f32s splat_f32s partial_load_f32s add_f32s reduce_sum_f32s
+    f32: f32s splat_f32s add_f32s reduce_sum_f32s
         max_f32s min_f32s reduce_max_f32s reduce_min_f32s and_f32s or_f32s
         m32s equal_f32s and_m32s not_m32s first_true_m32s;
-    f64: f64s splat_f64s partial_load_f64s add_f64s reduce_sum_f64s
+    f64: f64s splat_f64s add_f64s reduce_sum_f64s
         max_f64s min_f64s reduce_max_f64s reduce_min_f64s and_f64s or_f64s
         m64s equal_f64s and_m64s not_m64s first_true_m64s;
 }

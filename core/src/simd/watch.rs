@@ -11,7 +11,6 @@ pub(crate) use elsewhere::Watch;
 
 #[cfg(target_arch = "x86_64")]
 mod avx512 {
-    use std::any::TypeId;
     use std::arch::asm;
     use std::arch::x86_64::{__m512d, _mm512_set1_pd};
 
@@ -30,7 +29,7 @@ mod avx512 {
     impl Watch {
         #[inline(always)]
         pub(crate) fn start<S: Simd>(_: S) -> Option<Self> {
-            if TypeId::of::<S>() != TypeId::of::<pulp::x86::V4>() {
+            if !crate::simd::is::<S, pulp::x86::V4>() {
                 return None;
             }
             let watch = Self { found: register::read() };

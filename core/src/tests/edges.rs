@@ -120,6 +120,11 @@ fn an_hp_real_sum_keeps_what_two_floats_cannot_in_any_order() {
 }
 
 #[test]
+fn the_hp_real_sum_of_no_terms_is_two_positive_zeros() {
+    assert_eq!(bytemuck::cast::<HpReal, [u64; 2]>(sum(&[])), [0, 0]);
+}
+
+#[test]
 #[should_panic = "equal lengths, not 2 and 1"]
 fn a_dot_product_refuses_unequal_lengths() {
     dot(&[1.0, 2.0], &[1.0]);

@@ -121,6 +121,23 @@ fn a_long_field_that_narrows_and_widens_keeps_every_term() {
     });
 }
 
+/// A sum that leaves its binade and comes back may have lost what it held before.
+#[test]
+fn a_spike_that_cancels_in_one_lane_loses_nothing() {
+    let rng = &mut Rng::with_seed(6);
+    for spike in [3.0e3, 4096.0, 1e6, 1e17, 2.0_f64.powi(60), 1e300] {
+        for gap in [4, 32, 96] {
+            let mut terms = Vec::from_iter((0..1000).map(|_| rng.f64()));
+            (terms[300], terms[300 + gap]) = (spike, -spike);
+            let expected = true_sum(&terms);
+            on_every_level(|level| {
+                assert_bits(sum(&terms), expected, (spike, gap, level));
+                assert_bits(partial(Sum, &terms).value(), expected, (spike, gap, level));
+            });
+        }
+    }
+}
+
 #[test]
 fn vectors_and_tensors_sum_each_component() {
     fn check<T: ExactTerm>(rng: &mut Rng) {

@@ -17,6 +17,10 @@ macro_rules! plain_loop {
                     sums[slot] = $add(sums[slot], term(next + slot * $lanes));
                 }
                 next += SUMS * $lanes;
+                if SUMS == 1 {
+                    // Keeps the loop from being unrolled.
+                    next = std::hint::black_box(next);
+                }
             }
             let mut total = super::by_halves(sums, |a, b| $add(a, b));
             while next + $lanes <= len {
@@ -85,17 +89,20 @@ fn widest<const DOT: bool, const SUMS: usize>(a: &[f64], b: &[f64]) -> f64 {
     unsafe { narrow::sum::<DOT, SUMS>(a, b) }
 }
 
-/// More sums are faster in the first-level cache, and fewer are faster from memory.
-const CACHED_TERMS: usize = 4096;
-
-pub(crate) fn sum(terms: &[f64]) -> f64 {
-    if terms.len() <= CACHED_TERMS {
-        widest::<false, 8>(terms, terms)
-    } else {
-        widest::<false, 4>(terms, terms)
+/// Many sums are fastest in the first-level cache. From memory, one chain of wide vectors is.
+#[inline(always)]
+fn fastest<const DOT: bool>(a: &[f64], b: &[f64]) -> f64 {
+    match a.len() {
+        ..4096 if !DOT => widest::<DOT, 8>(a, b),
+        4_000_000.. if instructions() == "AVX-512" => widest::<DOT, 1>(a, b),
+        _ => widest::<DOT, 4>(a, b),
     }
 }
 
+pub(crate) fn sum(terms: &[f64]) -> f64 {
+    fastest::<false>(terms, terms)
+}
+
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    widest::<true, 4>(a, b)
+    fastest::<true>(a, b)
 }
