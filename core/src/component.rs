@@ -1,10 +1,13 @@
 //! The numbers that elements are made of: their order, and their plain arithmetic.
 
+use std::hint::black_box;
+
 use bytemuck::Pod;
 
 use crate::float::Float;
 use crate::reduction::Words;
 use crate::simd::{self, split_at_line, vectorize};
+use crate::tuning::STREAMED_BYTES;
 use crate::{HpReal, LongDouble};
 
 /// The kinds of [`Component`].
@@ -68,13 +71,25 @@ pub trait Component: Pod {
 /// The compiler vectorizes this for integers.
 #[inline(always)]
 fn fold<C: Copy>(terms: &[C], identity: C, combine: impl Fn(C, C) -> C + Copy) -> C {
-    let (head, body) = split_at_line(terms);
+    let (head, mut body) = split_at_line(terms);
     vectorize(
         #[inline(always)]
         || {
             let mut total = identity;
             for &term in head {
                 total = combine(total, term);
+            }
+            if size_of_val(body) > STREAMED_BYTES {
+                let (len, mut lanes) = (64 / size_of::<C>(), [identity; 64]);
+                let lines = body.chunks_exact(len);
+                body = lines.remainder();
+                for line in lines {
+                    // The black box keeps the loop from being unrolled.
+                    for (lane, &term) in lanes.iter_mut().zip(&black_box(line)[..len]) {
+                        *lane = combine(*lane, term);
+                    }
+                }
+                total = lanes[..len].iter().copied().fold(total, combine);
             }
             for &term in body {
                 total = combine(total, term);

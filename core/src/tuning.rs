@@ -24,7 +24,7 @@ pub(crate) const BLOCKS_BEFORE_RETRY: u16 = 32;
 /// How far ahead AVX2 loops prefetch. Their processors gain by it, and those with AVX-512 lose.
 pub(crate) const PREFETCHED_BYTES: usize = 2 << 10;
 
-/// Past this a plain sum in AVX-512 keeps one chain. It then reads memory a fifth faster on Zen 4.
+/// Past this a plain loop takes one cache line a turn. It then reads memory a fifth faster on Zen 4.
 pub(crate) const STREAMED_BYTES: usize = 32 << 20;
 
 /// The columns that are summed side by side across ranks.

@@ -2,6 +2,7 @@
 
 use super::oracle::assert_bits;
 use crate::simd::forced::on_every_level;
+use crate::tuning::STREAMED_BYTES;
 use crate::{ExactSum, FastSum, HpReal, Max, MaxLoc, Min, Sum, dot, partial, reduce, sum};
 
 /// Checks `terms` alone, and spread among enough `-0.0` to reach the vector loops.
@@ -85,6 +86,20 @@ fn every_length_counts_each_term_once() {
                 assert_eq!(place.id, len as u64 - 1, "{case:?}");
             }
         }
+    });
+}
+
+#[test]
+fn a_slice_that_is_streamed_counts_each_term_once() {
+    let len = (STREAMED_BYTES / 8 + 77) as i64;
+    let (counts, total) = (Vec::from_iter(0..=len), len * (len + 1) / 2);
+    let terms = Vec::from_iter(counts.iter().map(|&count| count as f64));
+    on_every_level(|_| {
+        assert_eq!(
+            (sum(&counts[1..]), reduce(Max, &counts), reduce(Min, &counts[9..])),
+            (total, len, 9)
+        );
+        assert_eq!(reduce(FastSum, &terms[1..]), total as f64);
     });
 }
 
