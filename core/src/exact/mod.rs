@@ -1,4 +1,5 @@
 //! Sums with no rounding error. `docs/exact-sum.md` explains the method.
+#![expect(clippy::needless_range_loop, reason = "constant indices keep arrays in registers")]
 
 pub(crate) mod accumulator;
 mod columns;

@@ -62,7 +62,7 @@ fn add_block<S: Simd, T: Terms>(
         4 => add_by_levels::<S, T, 4>(simd, watch, sums, block),
         6 => add_by_levels::<S, T, 6>(simd, watch, sums, block),
         _ => {
-            add_each::<S, T>(sums, block);
+            add_each(sums, block);
             true
         }
     }
@@ -110,7 +110,7 @@ fn add_singly<T: Terms>(sums: &mut [Accumulator], terms: T) {
 
 /// Takes terms of any range. Vectors find where each goes, and then they are added one by one.
 #[inline(always)]
-fn add_each<S: Simd, T: Terms>(sums: &mut [Accumulator], block: T) {
+fn add_each<T: Terms>(sums: &mut [Accumulator], block: T) {
     // A multiple of every number of components, and of every vector's lanes.
     const LEN: usize = 144;
     const { assert!(LEN <= SPREAD_TERMS) };
