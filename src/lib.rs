@@ -33,3 +33,11 @@ pub mod prelude {
     #[cfg(feature = "parallel")]
     pub use isofold_parallel::*;
 }
+
+#[cfg(all(doctest, feature = "accelerator", feature = "parallel"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/tutorial.md")]
+    struct Tutorial;
+}
