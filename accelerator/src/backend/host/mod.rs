@@ -1,6 +1,7 @@
 //! The host: every kind of memory is its own, and work is native code on threads.
 
 mod cores;
+mod pages;
 mod threads;
 mod workers;
 
@@ -29,7 +30,11 @@ impl Backend for Host {
         };
         // SAFETY: the size is not zero.
         let host = unsafe { std::alloc::alloc(layout) };
-        Ok((!host.is_null()).then(|| Memory::on_host(host)))
+        if host.is_null() {
+            return Ok(None);
+        }
+        pages::prefer_huge(host, bytes);
+        Ok(Some(Memory::on_host(host)))
     }
 
     unsafe fn free(&self, _kind: MemoryKind, memory: Memory, bytes: usize) {
