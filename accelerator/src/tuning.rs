@@ -29,6 +29,9 @@ pub(crate) const SPINS_PER_YIELD: u32 = 64;
 /// Computed terms are folded in blocks of this size, which stay in the first-level cache.
 pub(crate) const HOST_BLOCK_BYTES: usize = 8 << 10;
 
+/// A kernel of fewer operations waits for memory, which 512-bit loads reach more slowly.
+pub(crate) const WEIGHT_WORTH_WIDEST_VECTORS: usize = 24;
+
 /// Host arrays start on a cache line, which is also the widest vector.
 pub(crate) const HOST_ALIGNMENT: usize = 64;
 

@@ -43,5 +43,5 @@ pub mod internal {
     };
     pub use crate::packable::ItemList;
     pub use crate::reduction::{Ids, Merging, Operator, Part, Words};
-    pub use crate::simd::vectorize;
+    pub use crate::simd::{vectorize, vectorize_narrowly};
 }

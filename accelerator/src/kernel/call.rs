@@ -19,6 +19,7 @@ pub trait Entry: Helper {
     const NAME: &'static str;
     /// A rough count of the operations of one index.
     const WEIGHT: usize;
+    const TUPLE_DEPTH: usize = Self::Term::TUPLE_DEPTH;
     type Index: Index;
     type Term: Value;
     type Parameters: Parameter;

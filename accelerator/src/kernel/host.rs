@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use isofold_core::internal::vectorize;
+use isofold_core::internal::{vectorize, vectorize_narrowly};
 use isofold_core::{Error, ErrorKind, Result};
 
 use super::call::{Entry, Kernel};
@@ -13,6 +13,7 @@ use super::fault::Fault;
 use super::parameter::{Parameter, Place};
 use crate::RunQueue;
 use crate::program::blame;
+use crate::tuning::WEIGHT_WORTH_WIDEST_VECTORS;
 
 /// The position of the index whose fault stopped a loop.
 type Stopped = Result<(), (usize, Fault)>;
@@ -76,7 +77,7 @@ impl<'a, E: Entry, D: Domain> Prepared<'a, E, D> {
         positions: Range<usize>,
         keep: impl Fn(usize, E::Term) + Copy,
     ) -> Stopped {
-        vectorize(
+        with_simd::<E, _>(
             #[inline(always)]
             move || {
                 // Copies, which no store to an output can change, stay in registers.
@@ -117,6 +118,15 @@ impl<'a, E: Entry, D: Domain> Prepared<'a, E, D> {
                 Ok(())
             },
         )
+    }
+}
+
+#[inline(always)]
+fn with_simd<E: Entry, R>(work: impl FnOnce() -> R) -> R {
+    if const { E::WEIGHT < WEIGHT_WORTH_WIDEST_VECTORS } {
+        vectorize_narrowly(work)
+    } else {
+        vectorize(work)
     }
 }
 

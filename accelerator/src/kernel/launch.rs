@@ -5,7 +5,7 @@ use std::ops::Range;
 use isofold_core::internal::Ids;
 use isofold_core::{Reduction, Result};
 
-use super::call::{Erased, Kernel};
+use super::call::{Entry, Erased, Kernel};
 use super::device::{self, Indexing, MOST_SCALARS};
 use super::domain::{Domain, Region};
 use super::host::Prepared;
@@ -64,6 +64,10 @@ impl<D: Domain, K: Kernel<Index = D::Index>> Terms<D> for K {
         domain: D,
         fold: Fold<'_, K::Term, R>,
     ) -> Result<Folded<K::Term, R>> {
+        const {
+            let depth = K::Entry::TUPLE_DEPTH;
+            assert!(depth <= 1, "a reducer takes no nested tuples from a kernel: return one tuple");
+        }
         let queue = fold.queue();
         let (region, cost) = check(queue, domain.region(), &self)?;
         if queue.host_threads().is_none() {

@@ -1,4 +1,4 @@
-//! The one meaning of arithmetic on the host. `translate/support.h` has the same for devices.
+//! The one meaning of arithmetic on the host. The headers in `translate` have the devices'.
 
 #![allow(missing_docs, reason = "plumbing that mirrors Rust's operators")]
 

@@ -135,6 +135,9 @@ pub trait Value: Typed + Copy + Send + Sync + 'static {
     /// Whether it is `bool` or a number.
     const IS_SCALAR: bool = false;
 
+    /// How deeply tuples nest at its top.
+    const TUPLE_DEPTH: usize = 0;
+
     /// Visits the bits of each scalar in it, in the order of declaration.
     fn scalars(&self, visit: &mut dyn FnMut(u64));
 }
@@ -170,6 +173,12 @@ scalars! {
     f64: Scalar::Float(64), f64::to_bits;
 }
 
+const fn deepest(depths: &[usize]) -> usize {
+    let [first, rest @ ..] = depths else { return 0 };
+    let others = deepest(rest);
+    if *first > others { *first } else { others }
+}
+
 macro_rules! tuples {
     ([$($done:tt)*] $T:ident $n:tt $($rest:tt)*) => {
         tuples!([$($done)*]);
@@ -184,6 +193,8 @@ macro_rules! tuples {
 
         impl<$($T: Value),*> Value for ($($T,)*) {
             type Base = Self;
+
+            const TUPLE_DEPTH: usize = 1 + deepest(&[$($T::TUPLE_DEPTH),*]);
 
             fn scalars(&self, _visit: &mut dyn FnMut(u64)) {
                 $(self.$n.scalars(_visit);)*

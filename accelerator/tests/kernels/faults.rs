@@ -1,6 +1,6 @@
 use isofold_accelerator::{Grid, InPlace, NumArray, Reducer, kernel};
 use isofold_core::ErrorKind::Kernel;
-use isofold_core::Sum;
+use isofold_core::{Real3, Sum};
 
 use crate::{array, assert_error, counting, queue};
 
@@ -98,4 +98,36 @@ fn every_kind_of_fault_is_an_error_that_names_its_cause() {
 #[should_panic(expected = "index 2 is out of bounds for a length of 2 in `values[at]`")]
 fn host_only_a_helper_panics_in_plain_rust() {
     fetch(&[1.0, 2.0], 2);
+}
+
+#[test]
+fn an_index_that_is_bounded_but_not_enough_is_still_checked() {
+    #[kernel]
+    fn nearly(_: usize, out: &mut f64, how: u8, n: i32) {
+        let (table, vector, small) = ([1.0; 8], Real3::ZERO, n as u8);
+        match how {
+            0 => *out = table[(n & 15) as usize],
+            1 => *out = table[small as usize % 9],
+            2 => *out = table[(-n % 5) as usize],
+            3 => *out = table[(small as usize & 7) - 1],
+            4 => *out = table[(((small - 1) & 3) * 2 + 2) as usize],
+            5 => *out = table[((small * 16) >> 4) as usize],
+            6 => *out = table[((small - 9) / 31) as usize],
+            7 => *out = table[((small * 16) as i8 >> 5) as usize],
+            8 => *out = vector[(small as usize - 1) % 4],
+            _ => {
+                for k in 0..=8 {
+                    *out = table[k] - 1.0;
+                }
+            }
+        }
+    }
+
+    let queue = queue();
+    let mut out = array(&queue, &[0.0]);
+    for (how, index) in (0..).zip([8, 8, -3, -1, 8, 8, 8, -4, 3, 8]) {
+        let outcome = queue.launch(0..1, nearly(&mut out, how, 8)).and_then(|()| queue.barrier());
+        assert_error(outcome, Kernel, &["`nearly`", &format!("index {index} is out of bounds")]);
+    }
+    assert_eq!(out.to_vec().unwrap(), [0.0]);
 }

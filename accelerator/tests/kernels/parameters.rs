@@ -1,4 +1,4 @@
-use isofold_accelerator::{Float, Grid, KernelStruct, NumArray, kernel};
+use isofold_accelerator::{DeviceStorage, Float, Grid, KernelStruct, NumArray, kernel};
 use isofold_core::ErrorKind::InvalidArgument;
 use isofold_core::Real3;
 
@@ -139,4 +139,48 @@ fn a_value_of_too_many_numbers_is_refused() {
     assert_error(refused, InvalidArgument, &["`values`", "65", "64", "Constant"]);
     queue.launch(0..1, last(&mut out, std::array::from_fn::<_, 64, _>(|n| n as f64))).unwrap();
     assert_eq!(out.to_vec().unwrap(), [63.0]);
+}
+
+#[test]
+fn a_struct_may_have_two_dozen_arrays() {
+    macro_rules! run_with {
+        ($($input:ident $output:ident)*) => {
+            #[derive(KernelStruct)]
+            struct Many<'a> {
+                $($input: &'a [f64], $output: &'a mut f64,)*
+            }
+
+            #[kernel]
+            fn running_totals(i: usize, many: Many<'_>) {
+                let mut total = 0.0;
+                $(total += many.$input[i]; *many.$output = total;)*
+            }
+
+            let (queue, mut next) = (queue(), 0.0);
+            $(
+                next += 1.0;
+                let ($input, mut $output) = (array(&queue, &[0.0, next]), array(&queue, &[0.0; 2]));
+            )*
+            let many = ManyArgs { $($input: &$input, $output: &mut $output,)* };
+            queue.launch(0..2, running_totals(many)).unwrap();
+            let totals = [$($output.to_vec().unwrap()[1]),*];
+            assert_eq!(totals, std::array::from_fn(|n| ((n + 1) * (n + 2) / 2) as f64));
+        };
+    }
+    run_with!(a0 b0 a1 b1 a2 b2 a3 b3 a4 b4 a5 b5 a6 b6 a7 b7 a8 b8 a9 b9 c0 d0 c1 d1);
+}
+
+#[test]
+fn a_stored_value_is_an_input_and_an_output() {
+    #[kernel]
+    fn scale(_: usize, out: &mut Real3, by: &f64) {
+        *out = Real3::splat(2.0) * *by;
+    }
+
+    let queue = queue();
+    let (mut out, mut by) =
+        (DeviceStorage::<Real3>::new(&queue).unwrap(), DeviceStorage::new(&queue).unwrap());
+    by.set(1.5).unwrap();
+    queue.launch(0..1, scale(out.view_mut(), by.view())).unwrap();
+    assert_eq!(out.get().unwrap(), Real3::splat(3.0));
 }

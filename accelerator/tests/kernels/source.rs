@@ -1,4 +1,4 @@
-use isofold_accelerator::{Kernel, kernel};
+use isofold_accelerator::{Constant, Kernel, kernel};
 use isofold_core::ErrorKind::Unsupported;
 
 use crate::{array, assert_error, queue};
@@ -32,4 +32,20 @@ fn host_only_what_no_device_can_run_has_no_source() {
     let (mut out, values) = (array(&queue, &[0.0]), array(&queue, &[0.0]));
     let source = either(&mut out, &values).source();
     assert_error(source, Unsupported, &["`either`", "different kinds of memory"]);
+}
+
+#[test]
+fn host_only_an_index_that_cannot_be_out_of_bounds_has_no_check() {
+    #[kernel]
+    fn around(i: usize, out: &mut [f64; 8], table: &[f64; 16]) {
+        for corner in 0..8 {
+            out[(corner + 1) % 8] = table[2 * corner + 1] + table[i & 15] + table[i >> 60];
+        }
+    }
+
+    let queue = queue();
+    let (mut out, table) = (array(&queue, &[0.0; 8]), Constant::new(&queue, &[0.0; 16]).unwrap());
+    let source = around(&mut out, &table).source().unwrap();
+    assert!(!source.contains("fail(fault"), "{source}");
+    assert!(source.contains("CONSTANT_SYMBOL(array16_f64, arg_table_data, 1)"), "{source}");
 }

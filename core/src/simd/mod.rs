@@ -49,6 +49,16 @@ fn is<S: Simd, Named: Simd>() -> bool {
     std::any::TypeId::of::<S>() == std::any::TypeId::of::<Named>()
 }
 
+/// As [`vectorize`], with vectors of 256 bits at most, which stream from memory faster.
+#[inline(always)]
+pub fn vectorize_narrowly<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        return avx2.vectorize(work);
+    }
+    work()
+}
+
 /// Splits off the terms before the first cache line, since a load that spans two costs double.
 #[inline(always)]
 pub(crate) fn split_at_line<T>(terms: &[T]) -> (&[T], &[T]) {

@@ -54,19 +54,14 @@ impl Lowering {
     }
 
     pub(super) fn path(&mut self, path: &syn::ExprPath) -> Lowered {
-        let local = path.path.get_ident();
-        let tree = match local.filter(|name| self.locals.contains(name)) {
-            Some(name) => {
-                let name = name.to_string();
-                quote!(Expr::Local(#name))
-            }
-            None => {
-                let leaf = self.constant(path);
-                quote!(Expr::Constant(#leaf))
-            }
+        let Some(local) = self.locals.iter().rfind(|&local| path.path.is_ident(local)) else {
+            let leaf = self.constant(path);
+            return Lowered { host: quote!(#path), tree: quote!(Expr::Constant(#leaf)) };
         };
-        let host = quote!(#path);
-        Lowered { host, tree }
+        // The tree finds a variable by its name, so the host must too, whichever macro wrote it.
+        let (mut variable, name) = (local.clone(), local.to_string());
+        variable.set_span(local.span().located_at(path.span()));
+        Lowered { host: quote!(#variable), tree: quote!(Expr::Local(#name)) }
     }
 
     pub(super) fn constant(&mut self, path: &impl ToTokens) -> usize {

@@ -5,7 +5,7 @@ use super::code::{Code, Line};
 use super::place::{behind_all, deref, field, same_type};
 use super::writer::Writer;
 use crate::kernel::syntax::{Arm, Case, Expr, Limit, Node, Op, Pattern};
-use crate::kernel::types::{Space, Type};
+use crate::kernel::types::{Scalar, Space, Type};
 
 /// What becomes of an expression's value. C's `if` and loops have none, so each branch disposes of
 /// its own.
@@ -15,6 +15,9 @@ pub(super) enum Sink {
     Return,
     Variable(usize),
 }
+
+/// Emits one side of a branch.
+type Side<'a, W> = &'a dyn Fn(&mut W) -> Translated<()>;
 
 fn branches(expr: &Expr) -> bool {
     matches!(expr, Expr::If(..) | Expr::Match(..) | Expr::Loop(..))
@@ -182,7 +185,11 @@ impl Writer<'_> {
             Expr::Block(statements, tail) => self.block(statements, |this| rest(this, tail)),
             Expr::If(test, then, otherwise) => {
                 let test = self.value(test)?;
-                self.branch(&test, |this| this.store(then, sink), |this| rest(this, otherwise))
+                self.branch(
+                    &test,
+                    sink,
+                    [&|this| this.store(then, sink), &|this| rest(this, otherwise)],
+                )
             }
             Expr::Match(value, arms) => {
                 let value = self.value(value)?;
@@ -213,21 +220,20 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn branch(
-        &mut self,
-        test: &Code,
-        then: impl FnOnce(&mut Self) -> Translated<()>,
-        otherwise: impl FnOnce(&mut Self) -> Translated<()>,
-    ) -> Translated<()> {
-        match test.known() {
-            Some(0) => otherwise(self),
-            Some(_) => then(self),
-            None => {
-                let (then, otherwise) = (self.nested(then)?.0, self.nested(otherwise)?.0);
-                self.lines.push(Line::If(test.text.clone(), then, otherwise));
-                Ok(())
-            }
+    fn branch(&mut self, test: &Code, sink: Sink, sides: [Side<'_, Self>; 2]) -> Translated<()> {
+        let [then, otherwise] = sides;
+        let Some(known) = test.known() else {
+            let (then, otherwise) = (self.nested(then)?.0, self.nested(otherwise)?.0);
+            self.lines.push(Line::If(test.text.clone(), then, otherwise));
+            return Ok(());
+        };
+        let (live, dead) = if known == 0 { (otherwise, then) } else { (then, otherwise) };
+        live(self)?;
+        // If the live side jumps away, only the dead one has the type that later code needs.
+        if matches!(sink, Sink::Variable(result) if self.results[result].1.is_none()) {
+            self.nested(dead)?;
         }
+        Ok(())
     }
 
     /// `&&` and `||`, whose right side may need statements.
@@ -265,7 +271,7 @@ impl Writer<'_> {
             (None, Some(guard)) => self.value(guard)?,
             // rustc has checked that the last arm takes whatever is left.
             (Some(matched), None) if !rest.is_empty() => matched,
-            _ => Code::integer(1, crate::kernel::types::Scalar::Bool),
+            _ => Code::integer(1, Scalar::Bool),
         };
         let otherwise = |this: &mut Self| {
             let bound = this.locals.split_off(outer);
@@ -273,7 +279,7 @@ impl Writer<'_> {
             this.locals.extend(bound);
             Ok(())
         };
-        self.branch(&test, |this| this.store(&arm.body, sink), otherwise)?;
+        self.branch(&test, sink, [&|this| this.store(&arm.body, sink), &otherwise])?;
         self.locals.truncate(outer);
         Ok(())
     }

@@ -158,7 +158,8 @@ impl Entry<'_> {
             // OpenCL takes no `bool` as an argument.
             let passed = if scalar == Scalar::Bool { Scalar::Unsigned(8) } else { scalar };
             self.source.value(&scalar_name(passed), &parameter);
-            return Ok(Code::fixed(parameter, ty.clone()));
+            let value = Code::fixed(parameter, ty.clone());
+            return Ok(if passed == scalar { value } else { convert(&value, scalar) });
         }
         let count = Code::fixed(String::new(), ty.clone()).scalars().len();
         let words = Type::Array(Box::new(Type::USIZE), count);

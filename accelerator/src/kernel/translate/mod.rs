@@ -22,6 +22,7 @@ use super::fault::Cause;
 use super::types::{Kind, Origin, Pointer, Scalar, Space, Type};
 
 const SUPPORT: &str = include_str!("support.h");
+const LINE_WIDTH: usize = 100;
 
 /// Why a function that rustc accepted has no translation.
 pub(crate) type Refusal = String;
@@ -41,10 +42,8 @@ pub(crate) struct Instance {
 pub(crate) struct Program {
     definitions: String,
     names: Names,
-    /// The numbers whose functions from `support.h` are used.
-    numbers: Vec<Scalar>,
-    /// The headers of the core types that are used.
-    headers: Vec<&'static str>,
+    /// What defines the functions of the numbers and core types that are used.
+    headers: Vec<String>,
     types: Vec<(Type, String)>,
     tables: Vec<(Type, Vec<u64>, String)>,
     instances: Vec<(TypeId, Vec<Type>, Instance)>,
@@ -56,28 +55,36 @@ pub(crate) struct Program {
 
 impl Program {
     pub(crate) fn text(&self) -> String {
-        let numbers = self.numbers.iter().map(|&scalar| {
-            let name = scalar_name(scalar);
-            let bits = match scalar {
-                Scalar::Signed(bits) | Scalar::Unsigned(bits) => bits,
-                Scalar::Float(bits) => return format!("FLOAT({name}, {bits})\n"),
-                Scalar::Bool => return String::new(),
-            };
-            let (low, high) = bounds::of_type(scalar).expect("an integer has bounds");
-            let [low, high] = [low, high].map(|limit| Code::integer(limit, scalar).text);
-            let wide = bits.max(32);
-            format!("INTEGER({name}, u{bits}, u{wide}, {bits}, {low}, {high})\n")
-        });
-        let numbers: String = numbers.collect();
-        format!("{SUPPORT}\n{numbers}\n{}\n{}", self.headers.join("\n"), self.definitions)
+        let headers = self.headers.iter().map(|header| header.trim_end());
+        let parts =
+            [SUPPORT.trim_end()].into_iter().chain(headers).chain([self.definitions.trim_end()]);
+        parts.collect::<Vec<_>>().join("\n\n")
     }
 
-    /// The name of a function of `support.h`.
-    fn support(&mut self, scalar: Scalar, function: &str) -> String {
-        if !self.numbers.contains(&scalar) {
-            self.numbers.push(scalar);
+    fn include(&mut self, header: &str) {
+        if !self.headers.iter().any(|included| included == header) {
+            self.headers.push(header.into());
         }
-        format!("{}_{function}", scalar_name(scalar))
+    }
+
+    /// The name of a function of `integer.h` or `float.h`.
+    fn support(&mut self, scalar: Scalar, function: &str) -> String {
+        let name = scalar_name(scalar);
+        match scalar {
+            Scalar::Signed(bits) | Scalar::Unsigned(bits) => {
+                let (low, high) = bounds::of_type(scalar).expect("an integer has bounds");
+                let [low, high] = [low, high].map(|limit| Code::integer(limit, scalar).text);
+                let wide = bits.max(32);
+                self.include(include_str!("integer.h"));
+                self.include(&format!("INTEGER({name}, u{bits}, u{wide}, {bits}, {low}, {high})"));
+            }
+            Scalar::Float(bits) => {
+                self.include(include_str!("float.h"));
+                self.include(&format!("FLOAT({name}, {bits})"));
+            }
+            Scalar::Bool => {}
+        }
+        format!("{name}_{function}")
     }
 
     pub(crate) fn instance(&mut self, callee: Callee, arguments: &[Type]) -> Translated<Instance> {
@@ -99,7 +106,10 @@ impl Program {
 
         let name = self.names.fresh(label, "_fn");
         let result = self.spell(&description.result)?;
-        let head = format!("DEVICE {result} {name}({parameters})");
+        let mut head = format!("DEVICE {result} {name}({})", parameters.join(", "));
+        if head.len() + " {".len() > LINE_WIDTH {
+            head = format!("DEVICE {result} {name}(\n    {}\n)", parameters.join(",\n    "));
+        }
         code::print(&[Line::Block(head, lines)], 0, &mut self.definitions);
         self.definitions.push('\n');
         let instance = Instance { name, result: description.result, can_fault };
@@ -124,9 +134,7 @@ impl Program {
             }
             Type::Record(record) => {
                 if let Some(header) = core_types::header(ty) {
-                    if !self.headers.contains(&header) {
-                        self.headers.push(header);
-                    }
+                    self.include(header);
                     return Ok(record.name.into());
                 }
                 let members = record.fields.iter().map(|(name, ty)| {
@@ -194,7 +202,7 @@ impl Program {
         let initializer = aggregate::constant(ty, &mut scalars.iter(), true).text;
         let mut line = format!("TABLE {spelled} {name} =");
         for piece in initializer.split(' ') {
-            if line.len() + piece.len() >= 100 {
+            if line.len() + piece.len() >= LINE_WIDTH {
                 self.definitions += &std::mem::replace(&mut line, "   ".into());
                 self.definitions.push('\n');
             }

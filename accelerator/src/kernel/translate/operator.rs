@@ -44,7 +44,7 @@ fn narrowed(value: Code, scalar: Scalar) -> Code {
 }
 
 impl Writer<'_> {
-    /// A call of a function of `support.h`.
+    /// A call of a function of `integer.h` or `float.h`.
     pub(super) fn support(&mut self, of: Scalar, name: &str, arguments: &[Code], ty: Type) -> Code {
         Code::call(&self.program.support(of, name), arguments, ty)
     }

@@ -1,7 +1,7 @@
-// Rust's arithmetic, where C's differs or is undefined. number.rs has the same for the host.
+// What any kernel may need: a failed check, and the place for a constant table.
 
 typedef struct {
-    u32 site;  // 0 until a check fails
+    u32 site; // 0 until a check fails
     u64 index;
     u64 limit;
 } Fault;
@@ -12,71 +12,13 @@ DEVICE void fail(Fault* fault, u32 site, u64 index, u64 limit) {
     fault->limit = limit;
 }
 
-#if IS_CUDA
-#define TABLE __device__ const
-DEVICE u32 ones_in(u64 x) { return (u32)__popcll(x); }
-DEVICE u32 zeros_before(u64 x) { return (u32)__clzll((i64)x); }
-#else
-#define TABLE CONSTANT
-DEVICE u32 ones_in(u64 x) { return (u32)popcount(x); }
-DEVICE u32 zeros_before(u64 x) { return (u32)clz(x); }
-#endif
-
-// U is T without its sign. W is U, widened so that C does not promote it to int.
-#define INTEGER(T, U, W, BITS, LOWEST, HIGHEST)                                                  \
-    DEVICE T T##_wrapping_add(T a, T b) { return (T)((W)a + (W)b); }                             \
-    DEVICE T T##_wrapping_sub(T a, T b) { return (T)((W)a - (W)b); }                             \
-    DEVICE T T##_wrapping_mul(T a, T b) { return (T)((W)a * (W)b); }                             \
-    DEVICE T T##_wrapping_neg(T a) { return (T)((W)0 - (W)a); }                                  \
-    DEVICE T T##_shl(T a, u32 n) { return (T)((W)a << (n % BITS)); }                             \
-    DEVICE T T##_shr(T a, u32 n) { return (T)(a >> (n % BITS)); }                                \
-    DEVICE bool T##_is_negative(T a) { return a != 0 && !(a > 0); }                              \
-    DEVICE bool T##_is_minus_one(T a) { return T##_is_negative(a) && a == (T)(-1); }             \
-    DEVICE T T##_div(T a, T b) { return T##_is_minus_one(b) ? T##_wrapping_neg(a) : (T)(a / b); } \
-    DEVICE T T##_rem(T a, T b) { return T##_is_minus_one(b) ? (T)0 : (T)(a % b); }               \
-    DEVICE T T##_min(T a, T b) { return a < b ? a : b; }                                         \
-    DEVICE T T##_max(T a, T b) { return a < b ? b : a; }                                         \
-    DEVICE T T##_clamp(T a, T low, T high) { return T##_min(T##_max(a, low), high); }            \
-    DEVICE T T##_abs(T a) { return T##_is_negative(a) ? T##_wrapping_neg(a) : a; }               \
-    DEVICE T T##_signum(T a) { return T##_is_negative(a) ? (T)(-1) : (T)(a != 0); }              \
-    DEVICE U T##_abs_diff(T a, T b) { return (U)((W)T##_max(a, b) - (W)T##_min(a, b)); }         \
-    DEVICE T T##_rem_euclid(T a, T b) {                                                          \
-        const T rest = T##_rem(a, b);                                                            \
-        return T##_is_negative(rest) ? T##_wrapping_add(rest, T##_abs(b)) : rest;                \
-    }                                                                                            \
-    DEVICE T T##_rotate_left(T a, u32 n) {                                                       \
-        return (T)((W)(U)a << (n % BITS) | (W)(U)a >> ((0u - n) % BITS));                        \
-    }                                                                                            \
-    DEVICE T T##_rotate_right(T a, u32 n) { return T##_rotate_left(a, 0u - n); }                 \
-    DEVICE u32 T##_count_ones(T a) { return ones_in((U)a); }                                     \
-    DEVICE u32 T##_leading_zeros(T a) { return zeros_before((U)a) - (64 - BITS); }               \
-    DEVICE u32 T##_trailing_zeros(T a) { return ones_in((U)(~(W)a & ((W)a - 1))); }              \
-    SATURATE(T, f32, LOWEST, HIGHEST)                                                            \
-    SATURATE(T, f64, LOWEST, HIGHEST)
-
-#define SATURATE(T, F, LOWEST, HIGHEST)          \
-    DEVICE T T##_from_##F(F x) {                 \
-        if (x != x) return 0;                    \
-        if (x <= (F)(LOWEST)) return (T)(LOWEST);   \
-        if (x >= (F)(HIGHEST)) return (T)(HIGHEST); \
-        return (T)x;                             \
-    }
-
-// The two picks of min differ only for zeros and NaN, where OR gives -0.0 and a NaN.
-#define FLOAT(T, BITS)                                                                      \
-    DEVICE T T##_min(T a, T b) {                                                            \
-        return T##_from_bits(T##_to_bits(a < b ? a : b) | T##_to_bits(b < a ? b : a));      \
-    }                                                                                       \
-    DEVICE T T##_max(T a, T b) { return -T##_min(-a, -b); }                                 \
-    DEVICE T T##_clamp(T a, T low, T high) { return T##_min(T##_max(a, low), high); }       \
-    DEVICE T T##_signum(T a) { return a != a ? a : copysign((T)1, a); }                     \
-    DEVICE bool T##_is_nan(T a) { return a != a; }                                          \
-    DEVICE bool T##_is_finite(T a) { return isfinite(a) != 0; }                             \
-    DEVICE bool T##_is_infinite(T a) { return isinf(a) != 0; }                              \
-    DEVICE bool T##_is_sign_negative(T a) { return T##_to_bits(a) >> (BITS - 1) != 0; }     \
-    DEVICE bool T##_is_sign_positive(T a) { return !T##_is_sign_negative(a); }
-
 // An index list's bitmap, or null for a domain that has every index of its box.
 DEVICE bool is_member(GLOBAL const u64* members, u64 index) {
     return members == 0 || (members[index / 64] >> (index % 64) & 1) != 0;
 }
+
+#if IS_CUDA
+#define TABLE __device__ const
+#else
+#define TABLE CONSTANT
+#endif

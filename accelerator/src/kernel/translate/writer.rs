@@ -53,7 +53,10 @@ impl<'a> Writer<'a> {
     }
 
     /// The C parameters, the statements, and whether they can fault.
-    pub(super) fn function(mut self, arguments: &[Type]) -> Translated<(String, Vec<Line>, bool)> {
+    pub(super) fn function(
+        mut self,
+        arguments: &[Type],
+    ) -> Translated<(Vec<String>, Vec<Line>, bool)> {
         let function = self.description.function;
         let mut parameters = Vec::new();
         for (pattern, ty) in function.parameters.iter().zip(arguments) {
@@ -77,7 +80,7 @@ impl<'a> Writer<'a> {
             }
         }
         self.hoisted.append(&mut self.lines);
-        Ok((parameters.join(", "), self.hoisted, self.can_fault))
+        Ok((parameters, self.hoisted, self.can_fault))
     }
 
     pub(super) fn emit(&mut self, statement: String) {

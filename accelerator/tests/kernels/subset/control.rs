@@ -135,3 +135,43 @@ agrees_with_plain_rust! {
         [main(keywords, ours), fmax(x)]
     }
 }
+
+const ALWAYS: bool = true;
+
+agrees_with_plain_rust! {
+    a_branch_on_a_constant_may_jump_away: 2;
+
+    fn early(n: i64) -> i64 {
+        let factor = if ALWAYS { return n + 1 } else { n };
+        factor * 3
+    }
+
+    fn case(n: i64) -> [i64; 2] {
+        let mut rounds = 0;
+        for _ in 0..3 {
+            rounds += n;
+            rounds += 2 * if !ALWAYS { n } else { continue };
+        }
+        [early(n), rounds]
+    }
+}
+
+#[test]
+fn a_name_means_its_latest_variable_whichever_macro_wrote_it() {
+    macro_rules! kernel_with {
+        ($name:ident) => {
+            #[isofold_accelerator::kernel]
+            fn shadowed(_: usize, out: &mut i32) {
+                let $name = 1;
+                let x = $name + 1;
+                *out = 10 * x + $name;
+            }
+        };
+    }
+    kernel_with!(x);
+
+    let queue = crate::queue();
+    let mut out = crate::array(&queue, &[0]);
+    queue.launch(0..1, shadowed(&mut out)).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [22]);
+}

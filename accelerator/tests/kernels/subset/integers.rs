@@ -78,6 +78,8 @@ macro_rules! integers {
 
 integers! {
     i8_wraps_and_masks: i8, |x| (-x), x.wrapping_neg();
+    u8_wraps_and_masks: u8, |x| (x * x), x.wrapping_mul(x);
+    i16_wraps_and_masks: i16, |x| (-x), x.wrapping_neg();
     u16_wraps_and_masks: u16, |x| (x * x), x.wrapping_mul(x);
     i32_wraps_and_masks: i32, |x| (-x), x.wrapping_neg();
     u32_wraps_and_masks: u32, |x| (x * x), x.wrapping_mul(x);
