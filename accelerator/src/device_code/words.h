@@ -104,19 +104,24 @@ DEVICE iso_Words iso_merge_group(iso_Words words, LOCAL u64* exchange)
     return words;
 }
 #elif WORDS > 0
-// One word at a time, so that any number of them fits in local memory.
-#define EXCHANGE_WORDS GROUP_SIZE
+// The last threads hand their words to the first, as many at a time as fit in 16 KiB.
+#define MOST_SLOTS (2048 / WORDS)
+#define EXCHANGE_WORDS (WORDS * (GROUP_SIZE < MOST_SLOTS ? GROUP_SIZE : MOST_SLOTS))
 DEVICE iso_Words iso_merge_group(iso_Words words, LOCAL u64* exchange)
 {
-    for (u32 distance = GROUP_SIZE / 2; distance > 0; distance /= 2) {
-        iso_Words other;
-        for (int word = 0; word < WORDS; word++) {
-            exchange[THREAD_IN_GROUP] = words.at[word];
-            BARRIER();
-            other.at[word] = exchange[THREAD_IN_GROUP ^ distance];
-            BARRIER();
+    LOCAL iso_Words* slots = (LOCAL iso_Words*)exchange;
+    u32 thread = THREAD_IN_GROUP;
+    for (u32 holders = GROUP_SIZE; holders > 1;) {
+        u32 handed = holders / 2 < MOST_SLOTS ? holders / 2 : MOST_SLOTS;
+        holders -= handed;
+        if (thread - holders < handed)
+            slots[thread - holders] = words;
+        BARRIER();
+        if (thread < handed) {
+            iso_Words other = slots[thread];
+            iso_merge_words(&words, &other);
         }
-        iso_merge_words(&words, &other);
+        BARRIER();
     }
     return words;
 }

@@ -122,7 +122,7 @@ fn an_old_event_stays_good_after_many_newer_ones() -> Result<()> {
 }
 
 #[test]
-fn threads_share_an_array_and_a_queue() {
+fn concurrent_threads_share_an_array_and_a_queue() {
     let shared = queue();
     let mut array = NumArray::zeros(&shared, count()).unwrap();
     array.fill(0.5).unwrap();

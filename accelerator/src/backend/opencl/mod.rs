@@ -20,7 +20,7 @@ use opencl3::types::{CL_BLOCKING, cl_int, cl_mem};
 use super::{Backend, Binary, Memory, Place, Stream, Target};
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority, invalid};
-use stream::{CommandQueue, OpenClStream};
+use stream::{CommandQueue, OpenClStream, PLAINLY_ZEROED_BYTES};
 
 /// An OpenCL object. All but kernels may be used from any thread, and a kernel has one owner.
 #[derive(Clone, Copy)]
@@ -87,12 +87,13 @@ impl OpenCl {
         })
     }
 
-    /// Drivers allocate on first use, so this uses the buffer: running out shows here, not later.
-    fn create_buffer(&self, flags: u64, bytes: usize, zeroed: usize) -> Result<Memory, cl_int> {
+    /// Drivers allocate on first use, so this zeroes the start: running out shows here, not later.
+    fn create_buffer(&self, flags: u64, bytes: usize) -> Result<Memory, cl_int> {
         // SAFETY: the context is alive, and no host pointer is given.
         let created = unsafe { memory::create_buffer(self.context.0, flags, bytes, null_mut()) }?;
         let memory = Memory { handle: created.expose_provenance() as u64, host: null_mut() };
-        // SAFETY: the buffer is new, and callers zero no more than they allocate.
+        let zeroed = bytes.min(PLAINLY_ZEROED_BYTES);
+        // SAFETY: the buffer is new, and holds these bytes.
         let cleared = unsafe { self.service.zero(Place { memory, offset: 0 }, zeroed) };
         match cleared.and_then(|event| event.wait()) {
             Ok(()) => Ok(memory),
@@ -147,7 +148,7 @@ impl Backend for OpenCl {
             return Ok(None);
         }
         let placement = if kind == MemoryKind::Device { 0 } else { CL_MEM_ALLOC_HOST_PTR };
-        match self.create_buffer(CL_MEM_READ_WRITE | placement, bytes, 1) {
+        match self.create_buffer(CL_MEM_READ_WRITE | placement, bytes) {
             Err(code) if is_out_of_memory(code) => Ok(None),
             outcome => outcome.map(Some).map_err(failed_to("allocate memory")),
         }
@@ -197,8 +198,7 @@ impl Backend for OpenCl {
         let hinted = self.info.has_extension("cl_khr_priority_hints");
         let priority = if hinted { priority } else { Priority::Normal };
         let queue = CommandQueue::new(self.context, self.device, priority)?;
-        let bytes = size_of::<super::FaultRecord>();
-        let faults = self.create_buffer(CL_MEM_READ_WRITE, bytes, bytes);
+        let faults = self.create_buffer(CL_MEM_READ_WRITE, size_of::<super::FaultRecord>());
         Ok(Some(Box::new(OpenClStream::new(queue, faults.map_err(failed_to("make a queue"))?))))
     }
 

@@ -23,6 +23,11 @@ const QUEUE_PRIORITY: u64 = 0x1096;
 const PRIORITY_HIGH: u64 = 1;
 const PRIORITY_LOW: u64 = 4;
 
+const WIDEST_PATTERN: usize = 128;
+
+/// Up to this size a write clears memory. Oclgrind takes what a fill clears for uninitialized.
+pub(super) const PLAINLY_ZEROED_BYTES: usize = 64 << 10;
+
 /// One reference to an event.
 pub(super) struct Event(Handle);
 
@@ -79,22 +84,36 @@ impl CommandQueue {
     /// # Safety
     /// As for `Stream::zero`.
     pub(super) unsafe fn zero(&self, at: Place, bytes: usize) -> Result<Event, cl_int> {
+        static ZEROS: [u8; PLAINLY_ZEROED_BYTES] = [0; PLAINLY_ZEROED_BYTES];
+        let (queue, buffer, zeros) = (self.raw(), buffer(at.memory), ZEROS.as_ptr().cast());
         // Some drivers write the pattern piece by piece, so it is as wide as the range allows.
-        static ZEROS: [u8; 128] = [0; 128];
-        let width = 1 << (at.offset | bytes | ZEROS.len()).trailing_zeros();
-        let (buffer, zeros) = (buffer(at.memory), ZEROS.as_ptr().cast());
-        // SAFETY: the caller vouches for the range, which is a whole number of patterns.
+        let width = 1 << (at.offset | bytes | WIDEST_PATTERN).trailing_zeros();
+        // SAFETY: the caller vouches for the range. The zeros cover it, or a whole number of
+        // patterns does.
         unsafe {
-            commands::enqueue_fill_buffer(
-                self.raw(),
-                buffer,
-                zeros,
-                width,
-                at.offset,
-                bytes,
-                0,
-                null(),
-            )
+            if bytes <= ZEROS.len() {
+                commands::enqueue_write_buffer(
+                    queue,
+                    buffer,
+                    CL_NON_BLOCKING,
+                    at.offset,
+                    bytes,
+                    zeros,
+                    0,
+                    null(),
+                )
+            } else {
+                commands::enqueue_fill_buffer(
+                    queue,
+                    buffer,
+                    zeros,
+                    width,
+                    at.offset,
+                    bytes,
+                    0,
+                    null(),
+                )
+            }
         }
         .map(Event::new)
     }
