@@ -74,12 +74,19 @@ pub(crate) const LARGEST_FILL_ARGUMENT: usize = 512;
 /// The most terms for one group, which keeps each word of its exact sum clear of overflow.
 pub(crate) const MOST_TERMS_PER_GROUP: usize = 1 << 28;
 
-/// Levels of a GPU thread's exact sum. Four take terms down to 2^-68 of the thread's largest, and
-/// need 12 of the 40 additions that an H100 can do for each term that it reads.
-pub(crate) const GPU_LEVELS: usize = 4;
-
-/// With more sums than this in one pass, each gets a level less, to keep them all in registers.
-pub(crate) const GPU_SUMS_WITH_ALL_LEVELS: usize = 3;
+/// The levels of a GPU thread's exact sum that every term goes through, and all of them.
+///
+/// Three take all of an `f64` down to 2^-15 of the thread's largest at worst, in 9 of the 40
+/// additions that an H100 can do for each term that it reads. Six take terms over 40 decimal orders.
+/// Several sums in one pass get fewer, to keep them all in registers.
+pub(crate) fn gpu_levels(summands: usize, any_f64: bool) -> (usize, usize) {
+    let eager = if any_f64 { 3 } else { 2 };
+    match summands {
+        ..=1 => (eager, 2 * eager),
+        2..=3 => (eager, eager + 1),
+        _ => (eager, eager),
+    }
+}
 
 /// Listed elements that the host gathers for one fold: enough for its vector loop to pay.
 pub(crate) const GATHERED_TERMS: usize = 512;

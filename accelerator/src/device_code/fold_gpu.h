@@ -13,15 +13,17 @@
 // arithmetic bounds them and their loop is long already.
 #define LOADS (PACK <= 4 ? 4 : 1)
 #define TILE (GROUP_SIZE * LOADS * PACK)
-typedef union {
-    uint4 bytes;
+typedef struct __attribute__((aligned(16))) {
     iso_Scalar at[PACK];
 } iso_Pack;
 #endif
 
 #define DECLARE_WINDOW(summand, sum, value) iso_Window window##summand = { { 0 }, 0, 0 };
-#define ADD_SUMMAND(summand, sum, value)                                                           \
-    iso_add_summand(&window##summand, value, sums + sum * SUM_WORDS);
+// These three take `BATCH` terms, the one in hand being number `index`.
+#define DECLARE_BATCH(summand, sum, value) f64 batch##summand[BATCH];
+#define GATHER(summand, sum, value) batch##summand[index] = value;
+#define ADD_BATCH(summand, sum, value)                                                             \
+    iso_add_summands(&window##summand, batch##summand, BATCH, sums + sum * SUM_WORDS);
 #define FLUSH_WINDOW(summand, sum, value) iso_flush(window##summand, sums + sum * SUM_WORDS);
 
 DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
@@ -43,23 +45,26 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
 #ifdef PACKED_X
 #pragma unroll 1
         for (int added = 0; added < TERMS_PER_ROUND && tile < tiles; added += LOADS * PACK) {
+            enum { BATCH = LOADS * PACK };
+            FOR_EACH_SUMMAND(DECLARE_BATCH)
             u64 first = head + tile * TILE + THREAD_IN_GROUP * PACK;
             iso_Pack xs[LOADS], ys[LOADS];
 #pragma unroll
             for (int load = 0; load < LOADS; load++) {
-                xs[load].bytes = ((GLOBAL const uint4*)(x + first))[load * GROUP_SIZE];
-                ys[load].bytes = ((GLOBAL const uint4*)(y + first))[load * GROUP_SIZE];
+                xs[load] = ((GLOBAL const iso_Pack*)(x + first))[load * GROUP_SIZE];
+                ys[load] = ((GLOBAL const iso_Pack*)(y + first))[load * GROUP_SIZE];
             }
 #pragma unroll
-            for (int index = 0; index < LOADS * PACK; index++) {
+            for (int index = 0; index < BATCH; index++) {
                 int load = index / PACK, lane = index % PACK;
                 u64 position = first + (u64)(load * GROUP_SIZE * PACK + lane);
                 iso_Term term[1];
                 term->value0[0] = TERM_OF(xs[load].at[lane], ys[load].at[lane]);
                 term->id0 = PACKED_ID(position);
                 iso_add_words(&words, term);
-                FOR_EACH_SUMMAND(ADD_SUMMAND)
+                FOR_EACH_SUMMAND(GATHER)
             }
+            FOR_EACH_SUMMAND(ADD_BATCH)
             tile += GROUP_COUNT;
         }
 #endif
@@ -67,10 +72,13 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
         for (int added = 0; added < TERMS_PER_ROUND && first_single < singles; added++) {
             u64 single = first_single + THREAD_IN_GROUP;
             if (single < singles) {
+                enum { BATCH = 1, index = 0 };
                 iso_Term term[1] = { 0 };
                 iso_element(single < head ? single : single + tiled, term AND_ARGUMENTS);
                 iso_add_words(&words, term);
-                FOR_EACH_SUMMAND(ADD_SUMMAND)
+                FOR_EACH_SUMMAND(DECLARE_BATCH)
+                FOR_EACH_SUMMAND(GATHER)
+                FOR_EACH_SUMMAND(ADD_BATCH)
             }
             first_single += (u64)GROUP_COUNT * GROUP_SIZE;
         }

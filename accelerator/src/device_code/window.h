@@ -1,6 +1,6 @@
 // A GPU thread's exact sum in registers. The range of f64 is cut in bins of BIN_BITS, the same for
-// all threads, and a window holds LEVELS neighbouring ones. A term's bits below the window go
-// straight to the group's sum, which happens only if it is far smaller than the thread's largest.
+// all threads, and a window holds LEVELS neighbouring ones. Most terms end within the first
+// EAGER_LEVELS. Bits below the whole window go straight to the group's sum.
 
 #if !CPU_SHAPED && SUMS > 0
 #define BIN_BITS 40
@@ -58,21 +58,46 @@ RARE iso_Window iso_make_room(iso_Window window, f64 term, LOCAL u64* sum)
     return window;
 }
 
-DEVICE void iso_add_summand(iso_Window* window, f64 term, LOCAL u64* sum)
+// Moves the terms' bits into some of the levels, and says whether any bits are left.
+DEVICE bool iso_absorb(iso_Window* window, f64* terms, int count, int first_level, int end_level)
 {
-    if (!(fabs(term) < window->limit)) {
-        *window = iso_make_room(*window, term, sum);
-        if (!(fabs(term) < window->limit))
-            term = 0.0;
-    }
+    bool left = false;
 #pragma unroll
-    for (int level = 0; level < LEVELS; level++) {
-        f64 total = window->level[level] + term;
-        term -= total - window->level[level];
-        window->level[level] = total;
+    for (int index = 0; index < count; index++) {
+#pragma unroll
+        for (int level = first_level; level < end_level; level++) {
+            f64 total = window->level[level] + terms[index];
+            terms[index] -= total - window->level[level];
+            window->level[level] = total;
+        }
+        left |= terms[index] != 0.0;
     }
-    if (term != 0.0)
-        iso_deposit_term(sum, term);
+    return left;
+}
+
+// The usual path branches twice for all the terms, so their additions overlap.
+DEVICE void iso_add_summands(iso_Window* window, f64* terms, int count, LOCAL u64* sum)
+{
+    bool fit = true;
+#pragma unroll
+    for (int index = 0; index < count; index++)
+        fit &= fabs(terms[index]) < window->limit;
+    if (!fit) {
+#pragma unroll
+        for (int index = 0; index < count; index++) {
+            if (!(fabs(terms[index]) < window->limit)) {
+                *window = iso_make_room(*window, terms[index], sum);
+                terms[index] = fabs(terms[index]) < window->limit ? terms[index] : 0.0;
+            }
+        }
+    }
+    if (iso_absorb(window, terms, count, 0, EAGER_LEVELS) &&
+        iso_absorb(window, terms, count, EAGER_LEVELS, LEVELS)) {
+#pragma unroll
+        for (int index = 0; index < count; index++)
+            if (terms[index] != 0.0)
+                iso_deposit_term(sum, terms[index]);
+    }
 }
 
 // Adds the window to the sum. All threads of the group call this together.

@@ -124,7 +124,9 @@ impl Scratch {
             (&mut self.on_host, size.total()),
         ];
         let mut short = needs.into_iter().filter(|(buffer, words)| buffer.len() < words * WORD);
-        short.try_for_each(|(buffer, words)| buffer.resize(queue, words * WORD))
+        short.try_for_each(|(buffer, words)| {
+            Buffer::zeroed(queue, buffer.kind(), words * WORD).map(|larger| *buffer = larger)
+        })
     }
 
     pub(super) fn is_done(&self) -> Result<bool> {

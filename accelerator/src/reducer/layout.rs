@@ -9,7 +9,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use crate::backend::Target;
 use crate::device_code;
 use crate::program::{ProgramText, Source};
-use crate::tuning::{GPU_LEVELS, GPU_SUMS_WITH_ALL_LEVELS};
+use crate::tuning::gpu_levels;
 
 /// An exact sum's digits and its flags.
 pub(super) const SUM_WORDS: usize = DIGITS + 1;
@@ -155,14 +155,14 @@ impl Layout {
 
     /// The whole program that reduces the terms which `source` computes.
     pub(super) fn program(&self, source: Source, target: Target) -> ProgramText {
-        // An f32 has 29 bits fewer, which is most of a level.
-        let all_levels = self.sums_f64 && self.summands.len() <= GPU_SUMS_WITH_ALL_LEVELS;
+        let (eager_levels, levels) = gpu_levels(self.summands.len(), self.sums_f64);
         let types = format!("typedef struct {{ {} }} iso_Term;\n", self.fields.join(" "));
         let mut skeleton = String::new();
         for (name, value) in [
             ("SUMS", self.sums as u64),
             ("WORDS", self.words.len() as u64),
-            ("LEVELS", (GPU_LEVELS - usize::from(!all_levels)) as u64),
+            ("EAGER_LEVELS", eager_levels as u64),
+            ("LEVELS", levels as u64),
             ("DIGITS", DIGITS as u64),
             ("SAW_NAN", SAW_NAN),
             ("SAW_PLUS_INFINITY", SAW_PLUS_INFINITY),

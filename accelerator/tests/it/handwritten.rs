@@ -51,7 +51,7 @@ fn a_kernel_keeps_its_place_in_the_ordering_and_is_not_contracted() -> Result<()
     let arguments =
         [RawArgument::output(&mut y), RawArgument::input(&x), RawArgument::value(&3.0_f64)];
     // SAFETY: the arguments match, and there is one thread for each element.
-    unsafe { axpy.launch([4], [64], &arguments)? };
+    unsafe { axpy.launch([8], [32], &arguments)? };
     x.fill(9.0)?;
     assert_ne!(3.0 * 0.1 - 0.25, 3.0_f64.mul_add(0.1, -0.25));
     assert_eq!(Reducer::new(&other)?.reduce(Sum, .., &y)?.wait()?, 256.0 * (3.0 * 0.1 - 0.25));
@@ -83,7 +83,7 @@ fn an_event_gives_the_ordering_where_no_array_does() -> Result<()> {
     let arguments =
         [RawArgument::output(&mut y), RawArgument::value(&address), RawArgument::value(&3.0_f64)];
     // SAFETY: the arguments match, the event orders the kernel after the fill, and `x` outlives it.
-    unsafe { axpy.launch([4], [64], &arguments)? };
+    unsafe { axpy.launch([8], [32], &arguments)? };
     assert_eq!(y.to_vec()?, [6.0; 256]);
     Ok(())
 }
