@@ -1,5 +1,6 @@
 //! What the benchmark topics in `src/bin` share.
 
+pub mod fields;
 mod table;
 mod timing;
 

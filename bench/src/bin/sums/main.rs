@@ -2,7 +2,6 @@
 //!
 //! Arguments keep some of the parts: `targets`, `peers`, `types`, `threads`.
 
-mod fields;
 mod openmp;
 mod peers;
 mod plain;

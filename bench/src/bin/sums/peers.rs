@@ -4,11 +4,11 @@ use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use isofold::{Sum, partial, sum};
+use isofold_bench::fields::{Field, Kind, POWERS};
 use isofold_bench::{Table, time_together};
 use ndarray::ArrayView1;
 use xsum::{Xsum, XsumLarge, XsumSmall};
 
-use crate::fields::{Field, Kind, POWERS};
 use crate::openmp::OpenMp;
 use crate::{plain, plot};
 

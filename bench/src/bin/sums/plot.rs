@@ -1,9 +1,8 @@
 //! Draws the peers' table, with a panel for each kind of data.
 
 use anyhow::Result;
+use isofold_bench::fields::POWERS;
 use plotters::prelude::*;
-
-use crate::fields::POWERS;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 5] = [

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use criterion::{BenchmarkId, Criterion, SamplingMode};
 use isofold::{ExactSum, FastSum, Max, Min, Sum, dot, partial, reduce, sum};
+use isofold_bench::fields::{Field, Kind};
 use isofold_bench::{Table, median};
 
-use crate::fields::{Field, Kind};
 use crate::plain;
 
 const POWERS: [u32; 3] = [3, 5, 8];

@@ -4,10 +4,10 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use isofold::{NumArray, Reducer, Runner, Sum};
+use isofold_bench::fields::{Field, Kind, MOST_TERMS, POWERS};
 use isofold_bench::{Table, time_together};
 use rayon::prelude::*;
 
-use crate::fields::{Field, Kind, MOST_TERMS, POWERS};
 use crate::openmp::OpenMp;
 use crate::plain;
 

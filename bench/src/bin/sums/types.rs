@@ -4,9 +4,8 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use isofold::{Real3, Sum, partial, sum};
+use isofold_bench::fields::{Field, Kind, POWERS};
 use isofold_bench::{Table, time_together};
-
-use crate::fields::{Field, Kind, POWERS};
 
 pub(crate) fn print() -> Result<()> {
     let doubles = Field::new(Kind::Normal, 1, f64::from);
