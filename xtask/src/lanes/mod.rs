@@ -1,6 +1,7 @@
 //! Runs a table of lanes, and reports each one's outcome and time.
 
 mod lints;
+mod oclgrind;
 mod packaging;
 mod setting;
 mod tests;

@@ -1,11 +1,9 @@
 //! Where a lane's tests run: on which device, through which wrapper, with which MPI.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
+use super::oclgrind;
 use crate::mpi::Mpi;
 use crate::needs::{MPICH, OPEN_MPI, REAL_DATA};
 use crate::workspace;
@@ -87,29 +85,12 @@ impl Setting {
         let lacks_data = !(REAL_DATA.is_met)(sh);
         ensure!(!is_empty || lacks_data, "`{}` selects no test", arguments.join(" "));
 
-        let wrapper = self.wrapper();
         if self.device == Device::Oclgrind {
-            sh.write_file(oclgrind_log(), "")?;
+            return oclgrind::test(sh, for_cargo, selection);
         }
+        let wrapper = (self.device == Device::CudaSimulator).then(workspace::cuda_simulator);
         let test = ["cargo", "test", "--quiet", "--no-fail-fast", "--tests"];
-        cmd!(sh, "env {wrapper...} {test...} {for_cargo...} -- {selection...}").run()?;
-        if self.device == Device::Oclgrind {
-            // Oclgrind exits with 0 whatever it finds.
-            let findings = sh.read_file(oclgrind_log())?;
-            ensure!(findings.trim().is_empty(), "Oclgrind found:\n{findings}");
-        }
-        Ok(())
-    }
-
-    fn wrapper(self) -> Vec<OsString> {
-        match self.device {
-            Device::CudaSimulator => vec![workspace::cuda_simulator().into()],
-            Device::Oclgrind => {
-                let words = ["oclgrind", "--data-races", "--uninitialized", "--log"];
-                words.into_iter().map(OsString::from).chain([oclgrind_log().into()]).collect()
-            }
-            _ => Vec::new(),
-        }
+        Ok(cmd!(sh, "env {wrapper...} {test...} {for_cargo...} -- {selection...}").run()?)
     }
 
     /// A test's path has one of these words if it needs what this setting lacks.
@@ -123,14 +104,11 @@ impl Setting {
             ("clinfo", device == Device::OpenCl),
             ("oclgrind", device == Device::Oclgrind),
             ("large", device != Device::Oclgrind),
+            ("concurrent", device != Device::Oclgrind),
             ("nvrtc", matches!(device, Device::Cuda | Device::CudaSimulator)),
             ("not_simulated", device != Device::CudaSimulator),
             ("other_mpi", self.mpi.is_some() && has_both_mpis()),
         ];
         able.into_iter().filter(|(_, able)| !able).map(|(word, _)| word)
     }
-}
-
-fn oclgrind_log() -> PathBuf {
-    workspace::target().join("oclgrind.log")
 }

@@ -142,11 +142,14 @@ pub(crate) const TESTS: &[Lane] = &[
     },
     Lane {
         name: "cuda-sim-seeds",
-        about: "the order of queues and the host, on other simulated schedules",
+        about: "every kernel compiled for sm_80, and the order of queues on other schedules",
         needs: &[CUDA_SIMULATOR],
         setting: Setting::CUDA_SIMULATOR,
         steps: &[
-            Test("CUDA_SIM_SEED=2 -p isofold-accelerator -F cuda,opencl -- ordering"),
+            Test(
+                "CUDA_SIM_SEED=2 ISOFOLD_CUDA_ARCH=sm_80 ISOFOLD_TEST_SMALL=1 \
+                 -p isofold-accelerator -F cuda,opencl -- --skip large",
+            ),
             Test("CUDA_SIM_SEED=3 -p isofold-accelerator -F cuda,opencl -- ordering"),
             Test("CUDA_SIM_SEED=4 -p isofold-accelerator -F cuda,opencl -- ordering"),
         ],
