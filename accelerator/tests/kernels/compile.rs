@@ -1,63 +1,85 @@
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 #[test]
 fn compile_errors_point_at_the_misuse() {
     trybuild::TestCases::new().compile_fail("tests/kernels/misuse/*.rs");
 }
 
-const PROGRAM: &str = "
-use library::{KernelStruct, NumArray, Runner, kernel};
+const UNFIT: &str = include_str!("users/unfit.rs");
 
-#[derive(KernelStruct)]
-struct Line<'a> { x: &'a [f64], slope: f64 }
+/// A workspace of programs that depend on isofold as a user's would.
+static USERS: LazyLock<PathBuf> = LazyLock::new(|| {
+    let accelerator = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = accelerator.parent().unwrap();
+    let path = format!("path = {root:?}, default-features = false, features = ['accelerator']");
+    let facade = format!("isofold = {{ {path} }}");
+    let renamed = format!("other = {{ package = 'isofold', {path} }}");
+    let direct = format!("isofold-accelerator = {{ path = {accelerator:?} }}");
+    let fit = |library| include_str!("users/fit.rs").replace("library", library);
+    let users = [
+        ("facade", &facade, fit("isofold")),
+        ("direct", &direct, fit("isofold_accelerator")),
+        ("renamed", &renamed, fit("other")),
+        ("unfit", &direct, UNFIT.into()),
+        ("nested", &facade, include_str!("users/nested.rs").into()),
+    ];
+    let workspace = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernel-users");
+    for (name, dependency, program) in users {
+        let folder = workspace.join("users").join(name);
+        fs::create_dir_all(folder.join("src")).unwrap();
+        let package = format!("[package]\nname = '{name}'\nedition = '2021'");
+        fs::write(folder.join("Cargo.toml"), format!("{package}\n[dependencies]\n{dependency}"))
+            .unwrap();
+        fs::write(folder.join("src/main.rs"), program).unwrap();
+    }
+    let manifest =
+        "[workspace]\nmembers = ['users/*']\nresolver = '2'\n[profile.dev]\ndebug = false";
+    fs::write(workspace.join("Cargo.toml"), manifest).unwrap();
+    fs::copy(root.join("Cargo.lock"), workspace.join("Cargo.lock")).unwrap();
+    workspace
+});
 
-#[kernel]
-fn squares(i: usize, out: &mut f64, line: Line<'_>) {
-    *out = (line.slope * line.x[i]).powi(2);
+/// What the program prints, and what the compiler does.
+fn run(user: &str) -> [String; 2] {
+    let output = Command::new(env!("CARGO"))
+        .args(["run", "--offline", "--color=never", "--message-format=short"])
+        .args(["--target-dir", "target", "-p", user])
+        .current_dir(&*USERS)
+        .output()
+        .unwrap();
+    [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
 }
-
-fn main() {
-    let queue = Runner::host().unwrap().queue().unwrap();
-    let x = NumArray::from_slice(&queue, &[1.0, 2.0]).unwrap();
-    let mut out = NumArray::<f64>::zeros(&queue, 2).unwrap();
-    queue.launch(0..2, squares(&mut out, LineArgs { x: &x, slope: 3.0 })).unwrap();
-    print!(\"{:?}\", out.to_vec().unwrap());
-}
-";
 
 #[test]
 fn compile_and_run_through_the_facade_this_crate_or_another_name() {
-    let accelerator = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let root = accelerator.parent().unwrap();
-    let facade = format!("path = {root:?}, default-features = false, features = ['accelerator']");
-    let users = [
-        ("isofold", format!("isofold = {{ {facade} }}")),
-        ("isofold_accelerator", format!("isofold-accelerator = {{ path = {accelerator:?} }}")),
-        ("renamed", format!("renamed = {{ package = 'isofold', {facade} }}")),
-    ];
-    let workspace = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernel-users");
-    for (name, dependency) in &users {
-        let folder = workspace.join(format!("uses_{name}"));
-        fs::create_dir_all(folder.join("src")).unwrap();
-        let package = format!("[package]\nname = 'uses_{name}'\nedition = '2021'");
-        fs::write(folder.join("Cargo.toml"), format!("{package}\n[dependencies]\n{dependency}\n"))
-            .unwrap();
-        fs::write(folder.join("src/main.rs"), PROGRAM.replace("library", name)).unwrap();
+    for user in ["facade", "direct", "renamed"] {
+        let [printed, errors] = run(user);
+        assert_eq!(printed, "[9.0, 36.0]", "{user}: {errors}");
     }
-    let manifest =
-        "[workspace]\nmembers = ['uses_*']\nresolver = '2'\n[profile.dev]\ndebug = false\n";
-    fs::write(workspace.join("Cargo.toml"), manifest).unwrap();
-    fs::copy(root.join("Cargo.lock"), workspace.join("Cargo.lock")).unwrap();
+}
 
-    for (name, _) in &users {
-        let output = Command::new(env!("CARGO"))
-            .args(["run", "--offline", "--target-dir", "target", "-p", &format!("uses_{name}")])
-            .current_dir(&workspace)
-            .output()
-            .unwrap();
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.stdout, b"[9.0, 36.0]", "through {name}: {errors}");
+/// The notes under these errors change with the compiler, so trybuild cannot pin them.
+#[test]
+fn compile_errors_from_traits_are_at_the_line_of_the_misuse() {
+    let [_, errors] = run("unfit");
+    for (number, line) in (1..).zip(UNFIT.lines()) {
+        let place = format!("main.rs:{number}:");
+        let mut here =
+            errors.lines().filter(|error| error.contains(&place) && error.contains(" error"));
+        match line.split_once("//~ ") {
+            Some((_, words)) => {
+                assert!(here.any(|error| error.contains(words)), "{line}\n{errors}")
+            }
+            None => assert_eq!(here.next(), None, "{errors}"),
+        }
     }
+}
+
+#[test]
+fn compile_refuses_nested_tuples_as_terms() {
+    let [_, errors] = run("nested");
+    assert!(errors.contains("no nested tuples"), "{errors}");
 }

@@ -212,9 +212,9 @@ fn try_map<T, U>(
     items.into_iter().map(each).collect()
 }
 
-/// A variable that the user's code cannot see, whose errors point at `span`.
+/// A variable of the macro's. With a hygienic span, its errors would point at the attribute.
 fn own(name: &str, span: Span) -> Ident {
-    format_ident!("__{name}", span = Span::mixed_site().located_at(span))
+    format_ident!("__isofold_{name}", span = span)
 }
 
 fn option(value: Option<impl ToTokens>) -> TokenStream {

@@ -21,13 +21,4 @@ fn factorial(n: u64) -> u64 {
     if n == 0 { 1 } else { n * factorial(n - 1) }
 }
 
-fn ordinary(x: f64) -> f64 {
-    x
-}
-
-#[kernel]
-fn calls_ordinary(x: f64) -> f64 {
-    ordinary(x)
-}
-
 fn main() {}

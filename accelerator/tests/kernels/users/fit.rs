@@ -1,0 +1,20 @@
+use library::{KernelStruct, NumArray, Runner, kernel};
+
+#[derive(KernelStruct)]
+struct Line<'a> {
+    x: &'a [f64],
+    slope: f64,
+}
+
+#[kernel]
+fn squares(i: usize, out: &mut f64, line: Line<'_>) {
+    *out = (line.slope * line.x[i]).powi(2);
+}
+
+fn main() {
+    let queue = Runner::host().unwrap().queue().unwrap();
+    let x = NumArray::from_slice(&queue, &[1.0, 2.0]).unwrap();
+    let mut out = NumArray::<f64>::zeros(&queue, 2).unwrap();
+    queue.launch(0..2, squares(&mut out, LineArgs { x: &x, slope: 3.0 })).unwrap();
+    print!("{:?}", out.to_vec().unwrap());
+}
