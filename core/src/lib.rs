@@ -41,6 +41,7 @@ pub mod internal {
     pub use crate::exact::accumulator::{
         DIGITS, SAW_MINUS_INFINITY, SAW_MINUS_ZERO, SAW_NAN, SAW_OTHER_TERM, SAW_PLUS_INFINITY,
     };
+    pub use crate::exact::estimate::{Runs, Share};
     pub use crate::packable::ItemList;
     pub use crate::reduction::{Ids, Merging, Operator, Part, Words};
     pub use crate::simd::{vectorize, vectorize_narrowly};

@@ -208,8 +208,11 @@ impl<T: Dot> Fold<'_, T, Sum> {
             return unsafe { arrays.fold(a.len(), self) };
         }
         let (a, b) = (a.on_host(self.queue())?, b.on_host(self.queue())?);
-        if self.finishes_alone(a.len(), 2 * size_of::<T>()) {
-            return Ok(Folded::Output(isofold_core::dot(a, b)));
+        let alone = || isofold_core::dot(a, b);
+        if let Some(sum) = self
+            .shortcut(a.len(), 2 * size_of::<T>(), alone, |share| T::estimate_products(a, b, share))
+        {
+            return Ok(Folded::Output(sum));
         }
         self.of_runs(a.len(), 2 * size_of::<T>(), &|partial, run| {
             T::fold_products(partial, &a[run.clone()], &b[run]);

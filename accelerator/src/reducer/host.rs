@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use isofold_core::internal::{Ids, Merging};
+use isofold_core::internal::{Ids, Merging, Share};
 use isofold_core::{Reduction, Result};
 
 use super::{Fold, Folded, require_countable};
@@ -44,14 +44,28 @@ impl<'a, T: Copy + Send + Sync, R: Reduction<T>> Fold<'a, T, R> {
         self.queue.host_threads().expect("native code runs on the host back end")
     }
 
-    /// Whether to find the final value straight from the terms, on this thread.
-    pub(super) fn finishes_alone(&self, count: usize, bytes_per_position: usize) -> bool {
-        self.may_finish && !self.threads().pay_off(count, bytes_per_position)
+    /// The final value straight from the terms, if it will do: on this thread `alone`, or by an
+    /// `estimate` on all, which may fail.
+    pub(super) fn shortcut(
+        &self,
+        count: usize,
+        bytes_per_position: usize,
+        alone: impl FnOnce() -> R::Output,
+        estimate: impl FnOnce(Share<'_>) -> Option<R::Output>,
+    ) -> Option<R::Output> {
+        let threads = self.may_finish.then(|| self.threads())?;
+        if threads.pay_off(count, bytes_per_position) {
+            return estimate(&|job| threads.share(count, bytes_per_position, job));
+        }
+        Some(alone())
     }
 
     pub(super) fn of_slice(self, terms: &[T], ids: Ids<'_>) -> Result<Folded<T, R>> {
-        if self.finishes_alone(terms.len(), size_of::<T>()) {
-            return Ok(Folded::Output(R::reduce(terms, ids)));
+        let alone = || R::reduce(terms, ids);
+        if let Some(output) =
+            self.shortcut(terms.len(), size_of::<T>(), alone, |share| R::estimate(terms, share))
+        {
+            return Ok(Folded::Output(output));
         }
         self.of_runs(terms.len(), size_of::<T>(), &|partial, run| {
             R::fold(partial, &terms[run.clone()], ids_of(ids, &run));

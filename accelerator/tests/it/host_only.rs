@@ -29,6 +29,43 @@ fn any_thread_count_gives_the_same_bits() -> Result<()> {
     Ok(())
 }
 
+/// A final sum alone is first estimated. Sorted terms give each run's estimate another scale.
+#[test]
+fn estimates_of_runs_join_to_the_correctly_rounded_sum() -> Result<()> {
+    let queues = [2, 7].map(queue_on);
+    for seed in 0..8 {
+        let rng = &mut Rng::with_seed(seed);
+        let width = [4, 40, 120][seed as usize % 3];
+        let mut terms = oracle::terms(rng, 140_000, 1023 - width / 2..1023 + width / 2);
+        if seed % 2 == 0 {
+            terms.sort_unstable_by_key(|term| term.abs().to_bits());
+        }
+        // These leave a sum that lies ever deeper in an estimate's error.
+        terms.push(-oracle::sum(&terms) * (1.0 - 0.5_f64.powi(8 * seed as i32)));
+        let singles: Vec<f32> = terms.iter().map(|&term| term as f32).collect();
+        let triples: Vec<f64> = terms.iter().map(|term| 3.0 * term).collect();
+        let expected = (oracle::sum(&terms), oracle::sum_f32(&singles), oracle::sum(&triples));
+        for queue in &queues {
+            let (x, y) =
+                (NumArray::from_slice(queue, &terms)?, NumArray::from_slice(queue, &singles)?);
+            let (mut threes, mut reducer) =
+                (NumArray::zeros(queue, terms.len())?, Reducer::new(queue)?);
+            threes.fill(3.0)?;
+            // Calls that follow each other closely are shared among the threads.
+            for _ in 0..3 {
+                let sum = reducer.reduce(Sum, .., &x)?.wait()?;
+                let single = reducer.reduce(Sum, .., &y)?.wait()?;
+                assert_eq!(
+                    (sum, single, reducer.dot(&x, &threes)?.wait()?),
+                    expected,
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn long_double_is_summed_left_to_right_on_any_thread_count() -> Result<()> {
     // In order, each 1 is lost against the first term. In any other, some survive.

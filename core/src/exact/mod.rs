@@ -3,6 +3,7 @@
 
 pub(crate) mod accumulator;
 mod columns;
+pub(crate) mod estimate;
 mod floats;
 mod levels;
 mod plan;
@@ -18,6 +19,7 @@ use std::fmt;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use accumulator::Accumulator;
+use estimate::Share;
 use floats::Summable;
 pub use term::ExactTerm;
 
@@ -185,6 +187,10 @@ impl<T: ExactTerm> SumOf<T> for ExactSum<T> {
             sum.add_slice(terms);
             sum.value()
         })
+    }
+
+    fn estimate(terms: &[T], share: Share<'_>) -> Option<T> {
+        T::estimated_in_runs(terms, share)
     }
 
     fn of_columns(rows: &[&[T]], results: &mut [T]) {

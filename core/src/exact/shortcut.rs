@@ -4,6 +4,7 @@
 use bytemuck::cast_slice;
 use pulp::{Simd, WithSimd};
 
+use super::estimate::Estimate;
 use super::levels::{Differences, Level, STEPS, Splitter};
 use super::plan::{guess_top, measure_top};
 use super::rounding::round_interval;
@@ -18,23 +19,22 @@ const LOWEST_TOP: i32 = -900;
 /// to 32 such sums, err by less than `2^-46` units a term.
 const TERMS_PER_ERROR: usize = 1 << (46 - FRACTION);
 
-/// The correctly rounded sum of each component, if all are certain and none is zero.
-///
-/// It gives up on NaN, infinities and terms near overflow.
+/// Gives up on NaN, infinities and terms near overflow.
 #[inline(always)]
-pub(super) fn sum<T: Terms<Float = f64>, const N: usize>(terms: T) -> Option<[f64; N]> {
+pub(super) fn estimate<T: Terms<Float = f64>, const N: usize>(terms: T) -> Option<Sums<N>> {
     const { assert!(N == T::COMPONENTS) };
     dispatch(Shortcut(terms))
 }
 
 /// Sums that are known to within `error`, all in units of `2^(top - 52 - FRACTION)`.
-struct Estimate<const N: usize> {
+#[derive(Clone, Copy)]
+pub(super) struct Sums<const N: usize> {
     totals: [i128; N],
     error: u64,
     top: i32,
 }
 
-impl<const N: usize> Estimate<N> {
+impl<const N: usize> Sums<N> {
     #[inline(always)]
     fn raise(&mut self, top: i32) {
         let shift = (top - self.top) as u32;
@@ -42,9 +42,23 @@ impl<const N: usize> Estimate<N> {
         self.error = (self.error >> shift.min(63)) + 2;
         self.top = top;
     }
+}
+
+impl<const N: usize> Estimate for Sums<N> {
+    type Values = [f64; N];
+
+    fn join(mut self, mut other: Self) -> Option<Self> {
+        let top = self.top.max(other.top);
+        self.raise(top);
+        other.raise(top);
+        for (total, part) in self.totals.iter_mut().zip(other.totals) {
+            *total = total.checked_add(part)?;
+        }
+        Some(Self { error: self.error + other.error, ..self })
+    }
 
     #[inline(always)]
-    fn values(&self) -> Option<[f64; N]> {
+    fn values(self) -> Option<[f64; N]> {
         let (mut values, exponent) = ([0.0; N], Level::new(self.top, 0).unit() - FRACTION);
         for (value, &total) in values.iter_mut().zip(&self.totals) {
             *value = round_interval(total, self.error, exponent)?;
@@ -56,12 +70,12 @@ impl<const N: usize> Estimate<N> {
 struct Shortcut<T, const N: usize>(T);
 
 impl<T: Terms<Float = f64>, const N: usize> WithSimd for Shortcut<T, N> {
-    type Output = Option<[f64; N]>;
+    type Output = Option<Sums<N>>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let top = guess_top(self.0).max(LOWEST_TOP);
-        let mut estimate = Estimate { totals: [0; N], error: 0, top };
+        let mut estimate = Sums { totals: [0; N], error: 0, top };
         for block in self.0.blocks::<S>(STEPS * T::slots(2) * S::F64_LANES) {
             let totals: [i128; N] = loop {
                 if estimate.top >= f64::MAX_EXP {
@@ -78,7 +92,7 @@ impl<T: Terms<Float = f64>, const N: usize> WithSimd for Shortcut<T, N> {
             }
             estimate.error += (block.len() / N / TERMS_PER_ERROR + 2) as u64;
         }
-        estimate.values()
+        Some(estimate)
     }
 }
 

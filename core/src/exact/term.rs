@@ -5,6 +5,7 @@ use std::convert::identity;
 use bytemuck::cast_slice;
 
 use super::accumulator::Accumulator;
+use super::estimate::{Estimate, Share, of_shared_runs};
 use super::floats::Summable;
 use super::terms::Interleaved;
 use super::{shortcut, slices, widened};
@@ -26,6 +27,9 @@ pub trait Layout: Element {
 
     /// The sum, if the shortcut finds it.
     fn estimated(terms: &[Self]) -> Option<Self>;
+
+    /// The same on several threads.
+    fn estimated_in_runs(terms: &[Self], share: Share<'_>) -> Option<Self>;
 }
 
 macro_rules! by_component {
@@ -46,19 +50,25 @@ macro_rules! by_component {
             }
 
             fn estimated(terms: &[Self]) -> Option<Self> {
-                $shortcut($terms(cast_slice::<_, $float>(terms))).map(bytemuck::cast::<[$float; $len], _>)
+                let estimate = $shortcut($terms(cast_slice::<_, $float>(terms)))?;
+                estimate.values().map(bytemuck::cast::<[$float; $len], _>)
+            }
+
+            fn estimated_in_runs(terms: &[Self], share: Share<'_>) -> Option<Self> {
+                let of_run = |run| $shortcut($terms(cast_slice::<Self, $float>(&terms[run])));
+                of_shared_runs(share, of_run).map(bytemuck::cast::<[$float; $len], _>)
             }
         }
     )*};
 }
 
 by_component! {
-    f32: [f32; 1], identity, widened::sum;
-    f64: [f64; 1], identity, shortcut::sum;
-    Real2: [f64; 2], Interleaved::<2>, shortcut::sum;
-    Real3: [f64; 3], Interleaved::<3>, shortcut::sum;
-    Real2x2: [f64; 4], Interleaved::<4>, shortcut::sum;
-    Real3x3: [f64; 9], Interleaved::<9>, shortcut::sum;
+    f32: [f32; 1], identity, widened::estimate;
+    f64: [f64; 1], identity, shortcut::estimate;
+    Real2: [f64; 2], Interleaved::<2>, shortcut::estimate;
+    Real3: [f64; 3], Interleaved::<3>, shortcut::estimate;
+    Real2x2: [f64; 4], Interleaved::<4>, shortcut::estimate;
+    Real3x3: [f64; 9], Interleaved::<9>, shortcut::estimate;
 }
 
 impl ExactTerm for HpReal {}
@@ -83,6 +93,10 @@ impl Layout for HpReal {
 
     /// The low part needs more digits than the shortcut has.
     fn estimated(_: &[Self]) -> Option<Self> {
+        None
+    }
+
+    fn estimated_in_runs(_: &[Self], _: Share<'_>) -> Option<Self> {
         None
     }
 }

@@ -2,24 +2,49 @@
 
 use pulp::{Simd, WithSimd};
 
+use super::estimate::Estimate;
 use super::levels::STEPS;
 use super::terms::Terms;
-use crate::simd::dispatch;
+use crate::simd::{dispatch, in_standard_mode};
 
 const SLOTS: usize = 4;
 /// Each term of a block meets fewer than 128 roundings, of `2^-53` of the magnitudes at most.
 const BLOCK_ERROR: f64 = 64.0 * f64::EPSILON;
 
-/// The correctly rounded sum, if that is certain and not zero.
 #[inline(always)]
-pub(super) fn sum<T: Terms<Float = f32>>(terms: T) -> Option<[f32; 1]> {
-    dispatch(Widened(terms))
+pub(super) fn estimate<T: Terms<Float = f32>>(terms: T) -> Option<Total> {
+    Some(dispatch(Widened(terms)))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Total {
+    total: f64,
+    error: f64,
+}
+
+impl Estimate for Total {
+    type Values = [f32; 1];
+
+    fn join(self, other: Self) -> Option<Self> {
+        in_standard_mode((self, other), |(a, b)| {
+            let total = a.total + b.total;
+            Some(Self { total, error: a.error + b.error + f64::EPSILON * total.abs() })
+        })
+    }
+
+    #[inline(always)]
+    fn values(self) -> Option<[f32; 1]> {
+        in_standard_mode(self, |Self { total, error }| {
+            let (low, high) = ((total - error) as f32, (total + error) as f32);
+            (low == high && low != 0.0).then_some([low])
+        })
+    }
 }
 
 struct Widened<T>(T);
 
 impl<T: Terms<Float = f32>> WithSimd for Widened<T> {
-    type Output = Option<[f32; 1]>;
+    type Output = Total;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
@@ -40,8 +65,7 @@ impl<T: Terms<Float = f32>> WithSimd for Widened<T> {
             let magnitudes = (block.len() as f64 * join(simd, squares)).sqrt();
             error += BLOCK_ERROR * magnitudes + f64::EPSILON * total.abs();
         }
-        let (low, high) = ((total - error) as f32, (total + error) as f32);
-        (low == high && low != 0.0).then_some([low])
+        Total { total, error }
     }
 }
 

@@ -13,6 +13,8 @@ pub(crate) use sum::SumOf;
 pub(crate) use sum::require_equal_lengths;
 pub use sum::{Dot, Sum, dot, sum};
 
+use crate::exact::estimate::Share;
+
 /// An operator that reduces terms of type `T`. It is sealed.
 ///
 /// Every operator reduces every [`Element`](crate::Element). [`Sum`] also reduces
@@ -66,6 +68,12 @@ pub trait Reduction<T>: Copy + Send + Sync + 'static + sealed::Sealed<T> {
         let mut partial = Self::identity();
         Self::fold(&mut partial, terms, ids);
         Self::finish(&partial)
+    }
+
+    /// The result on several threads, if there is a way to it that is quicker than partials.
+    #[doc(hidden)]
+    fn estimate(_terms: &[T], _share: Share<'_>) -> Option<Self::Output> {
+        None
     }
 
     /// Sets `results[i]` to the reduction of element `i` of each row.

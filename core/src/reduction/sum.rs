@@ -3,6 +3,7 @@ use std::fmt::Debug;
 use super::sealed::Sealed;
 use super::{Ids, Merging, Operator, Part, Reduction, Words, reduce_each_column};
 use crate::component::Component;
+use crate::exact::estimate::Share;
 use crate::simd::vectorize;
 use crate::{Element, ExactSum, ExactTerm, LongDouble};
 
@@ -62,6 +63,12 @@ pub trait Dot: Element {
         Self::fold_products(&mut partial, a, b);
         partial.total()
     }
+
+    /// As `Reduction::estimate`.
+    #[doc(hidden)]
+    fn estimate_products(_a: &[Self], _b: &[Self], _share: Share<'_>) -> Option<Self> {
+        None
+    }
 }
 
 /// A sum of some terms of type `T`.
@@ -80,6 +87,10 @@ pub trait SumOf<T>: Copy + Send + Sync + Debug + Default + 'static {
         let mut partial = Self::default();
         partial.add_terms(terms);
         partial.total()
+    }
+
+    fn estimate(_terms: &[T], _share: Share<'_>) -> Option<T> {
+        None
     }
 
     fn of_columns(rows: &[&[T]], results: &mut [T])
@@ -194,6 +205,10 @@ impl<T: Element> Reduction<T> for Sum {
     #[inline]
     fn reduce(terms: &[T], _: Ids<'_>) -> T {
         sum(terms)
+    }
+
+    fn estimate(terms: &[T], share: Share<'_>) -> Option<T> {
+        T::PartialSum::estimate(terms, share)
     }
 
     fn reduce_columns(rows: &[&[T]], results: &mut [T]) {

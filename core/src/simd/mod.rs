@@ -18,9 +18,14 @@ use mode::StandardMode;
 /// Runs `work` on the widest vectors, in the standard floating-point mode.
 #[inline(always)]
 pub(crate) fn dispatch<W: WithSimd>(work: W) -> W::Output {
+    in_standard_mode(work, dispatch_in_any_mode)
+}
+
+#[inline(always)]
+pub(crate) fn in_standard_mode<T, R>(input: T, work: impl FnOnce(T) -> R) -> R {
     let _mode = StandardMode::enter();
     // The black boxes keep the arithmetic between the two changes of mode.
-    black_box(dispatch_in_any_mode(black_box(work)))
+    black_box(work(black_box(input)))
 }
 
 #[inline(always)]

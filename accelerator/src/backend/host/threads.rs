@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, TryLockError};
 use std::time::Instant;
 
+use isofold_core::internal::Runs;
 use isofold_core::{Error, Result};
 
 use super::workers::{Padded, Workers};
@@ -86,7 +87,13 @@ impl Threads {
         lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
     }
 
-    fn share(&self, count: usize, bytes_per_position: usize, job: &(dyn Fn(Runs<'_>) + Sync)) {
+    /// Calls `job` on each thread that takes part, with that thread's runs.
+    pub(crate) fn share(
+        &self,
+        count: usize,
+        bytes_per_position: usize,
+        job: &(dyn Fn(Runs<'_>) + Sync),
+    ) {
         let team = match self.pay_off(count, bytes_per_position).then(|| self.team.try_lock()) {
             Some(Ok(team)) => Some(team),
             Some(Err(TryLockError::Poisoned(team))) => Some(team.into_inner()),
@@ -97,16 +104,20 @@ impl Threads {
             return job(&mut std::iter::once(0..count));
         };
         let Team { workers, taken, last_call } = &mut *team;
-        let most_runs = (count.saturating_mul(bytes_per_position) / SMALLEST_RUN_BYTES).max(1);
+        let bytes = count.saturating_mul(bytes_per_position);
+        if bytes < BYTES_WORTH_WAKING && last_call.elapsed() > IDLE_BEFORE_SLEEP {
+            job(&mut std::iter::once(0..count));
+            *last_call = Instant::now();
+            return;
+        }
+        let most_runs = (bytes / SMALLEST_RUN_BYTES).max(1);
         let runs_per_share = (most_runs / self.count).clamp(1, RUNS_PER_THREAD);
         let runs = (runs_per_share * self.count).min(most_runs);
         let length = count.div_ceil(runs).next_multiple_of(RUN_ALIGNMENT);
         let shares = &taken[..runs / runs_per_share];
         shares.iter().for_each(|share| share.0.store(0, Relaxed));
 
-        let wake = count.saturating_mul(bytes_per_position) >= BYTES_WORTH_WAKING
-            || last_call.elapsed() < IDLE_BEFORE_SLEEP;
-        workers.run(wake, &|seat| {
+        workers.run(&|seat| {
             let claim = |share: usize| {
                 let taken = &shares[share].0;
                 let run =
@@ -126,5 +137,3 @@ impl Threads {
         *last_call = Instant::now();
     }
 }
-
-type Runs<'a> = &'a mut dyn Iterator<Item = Range<usize>>;

@@ -39,7 +39,6 @@ struct Seat {
 struct Shared {
     gate: Padded<AtomicU64>,
     job: UnsafeCell<Option<Job<'static>>>,
-    wake_sleepers: AtomicBool,
     /// Seat 0 is the caller's.
     seats: Box<[Seat]>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
@@ -56,7 +55,6 @@ impl Workers {
         let workers = Self(Arc::new(Shared {
             gate: Padded::default(),
             job: UnsafeCell::new(None),
-            wake_sleepers: AtomicBool::new(false),
             seats: (0..threads).map(|_| Seat::default()).collect(),
             panic: Mutex::new(None),
         }));
@@ -75,12 +73,11 @@ impl Workers {
     }
 
     /// Calls `job(0)` here, and `job(seat)` on each worker that arrives before that returns.
-    pub(super) fn run(&mut self, wake_sleepers: bool, job: Job<'_>) {
+    pub(super) fn run(&mut self, job: Job<'_>) {
         let shared = &*self.0;
         // SAFETY: `&mut self` keeps other callers out, and the last call left the gate shut and
         // empty. This call does so too before the borrow ends, even if the job panics.
         unsafe { *shared.job.get() = Some(std::mem::transmute::<Job<'_>, Job<'static>>(job)) };
-        shared.wake_sleepers.store(wake_sleepers, Relaxed);
         shared.gate.0.fetch_add(NEXT_JOB | OPEN, SeqCst);
         shared.wake_children(0);
         let outcome = catch_unwind(AssertUnwindSafe(|| job(0)));
@@ -149,11 +146,9 @@ impl Shared {
 
     /// Threads wake each other as a binary tree, so that nobody makes more than two system calls.
     fn wake_children(&self, seat: usize) {
-        if self.wake_sleepers.load(Relaxed) {
-            for child in self.seats.iter().skip(2 * seat + 1).take(2) {
-                if child.asleep.load(SeqCst) && child.asleep.swap(false, SeqCst) {
-                    child.thread.get().map(Thread::unpark);
-                }
+        for child in self.seats.iter().skip(2 * seat + 1).take(2) {
+            if child.asleep.load(SeqCst) && child.asleep.swap(false, SeqCst) {
+                child.thread.get().into_iter().for_each(Thread::unpark);
             }
         }
     }
