@@ -45,8 +45,6 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
 #ifdef PACKED_X
 #pragma unroll 1
         for (int added = 0; added < TERMS_PER_ROUND && tile < tiles; added += LOADS * PACK) {
-            enum { BATCH = LOADS * PACK };
-            FOR_EACH_SUMMAND(DECLARE_BATCH)
             u64 first = head + tile * TILE + THREAD_IN_GROUP * PACK;
             iso_Pack xs[LOADS], ys[LOADS];
 #pragma unroll
@@ -54,17 +52,22 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
                 xs[load] = ((GLOBAL const iso_Pack*)(x + first))[load * GROUP_SIZE];
                 ys[load] = ((GLOBAL const iso_Pack*)(y + first))[load * GROUP_SIZE];
             }
+            enum { BATCH = 8 };
 #pragma unroll
-            for (int index = 0; index < BATCH; index++) {
-                int load = index / PACK, lane = index % PACK;
-                u64 position = first + (u64)(load * GROUP_SIZE * PACK + lane);
-                iso_Term term[1];
-                term->value0[0] = TERM_OF(xs[load].at[lane], ys[load].at[lane]);
-                term->id0 = PACKED_ID(position);
-                iso_add_words(&words, term);
-                FOR_EACH_SUMMAND(GATHER)
+            for (int done = 0; done < LOADS * PACK; done += BATCH) {
+                FOR_EACH_SUMMAND(DECLARE_BATCH)
+#pragma unroll
+                for (int index = 0; index < BATCH; index++) {
+                    int load = (done + index) / PACK, lane = (done + index) % PACK;
+                    u64 position = first + (u64)(load * GROUP_SIZE * PACK + lane);
+                    iso_Term term[1];
+                    term->value0[0] = TERM_OF(xs[load].at[lane], ys[load].at[lane]);
+                    term->id0 = PACKED_ID(position);
+                    iso_add_words(&words, term);
+                    FOR_EACH_SUMMAND(GATHER)
+                }
+                FOR_EACH_SUMMAND(ADD_BATCH)
             }
-            FOR_EACH_SUMMAND(ADD_BATCH)
             tile += GROUP_COUNT;
         }
 #endif

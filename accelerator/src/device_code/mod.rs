@@ -11,6 +11,7 @@ pub(crate) const REDUCE: &str = concat!(
     include_str!("group.h"),
     include_str!("accumulator.h"),
     include_str!("words.h"),
+    include_str!("block_sum.h"),
     include_str!("fold_cpu.h"),
     include_str!("window.h"),
     include_str!("fold_gpu.h"),

@@ -70,6 +70,20 @@ fn ties_overflow_zeros_and_nan_follow_the_table() {
     }
 }
 
+/// A device keeps the scale that served the terms before, and must notice when it stops serving.
+#[test]
+fn one_outlier_among_ordinary_terms_is_not_lost() {
+    let (mut reducer, count) = (reducer(), scaled(20_000, 1000));
+    let mut ordinary = oracle::field(8, count);
+    ordinary.extend(ordinary.clone().iter().map(|term| -term));
+    let scales = [-1000, -250, -130, -45, 6, 12, 40, 1020].map(|power| 2.0_f64.powi(power) / 3.0);
+    for (case, outlier) in scales.into_iter().chain([f64::INFINITY, f64::NAN]).enumerate() {
+        let mut terms = ordinary.clone();
+        terms.insert(count / 7 * (case + 1), outlier);
+        assert_eq!(reduce(&mut reducer, Sum, &terms).to_bits(), outlier.to_bits(), "{outlier:e}");
+    }
+}
+
 #[test]
 fn every_term_counts_once_at_every_length_and_offset() -> Result<()> {
     let mut reducer = reducer();
