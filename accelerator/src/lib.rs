@@ -41,7 +41,7 @@ pub use array::{ArrayView, ArrayViewMut, IndexList, NumArray, ReadGuard, Shape, 
 pub use constant::Constant;
 pub use counters::Counters;
 pub use handwritten::{Language, RawArgument, RawKernel};
-pub use isofold_devinfo::{DeviceId, DeviceInfo};
+pub use isofold_devinfo::{DeviceId, DeviceInfo, DeviceKind};
 #[doc(hidden)]
 pub use kernel::plumbing as __kernel;
 pub use kernel::{Domain, Float, Grid, InPlace, Kernel, KernelStruct, kernel, native};
