@@ -2,8 +2,9 @@
 
 #![allow(dead_code, unused_imports, reason = "each example uses a part")]
 
-pub(crate) mod npy;
+pub(crate) mod output;
 mod share;
+pub(crate) mod simulation;
 
 use std::io::{self, Write};
 use std::num::NonZero;
