@@ -1,7 +1,10 @@
 //! Runs the examples. Tests with `device` in their path use the one that `ISOFOLD_DEVICE` names.
 
 mod cg;
+#[path = "../../examples/common/mod.rs"]
+mod common;
 mod constant_table;
 #[cfg(feature = "devinfo")]
 mod demo;
+mod flows;
 mod support;
