@@ -23,7 +23,7 @@ pub(crate) fn fail_midway(world: &World, failing: &[usize], how: How) -> anyhow:
         How::Panic if failing.contains(&world.rank()) => panic!("the mesh is tangled"),
         _ => {
             let barrier = world.barrier()?;
-            while world.rank() % 2 == 0 && !barrier.test()? {}
+            while world.rank().is_multiple_of(2) && !barrier.test()? {}
             Ok(barrier.wait()?)
         }
     }

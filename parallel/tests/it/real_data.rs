@@ -18,7 +18,7 @@ fn share<T: Pod>(world: &World, name: &str) -> Vec<T> {
     bytemuck::pod_collect_to_vec(&data[edge(world.rank())..edge(world.rank() + 1)])
 }
 
-fn fields_have_their_known_bits(world: &World) -> Result<()> {
+pub(crate) fn fields_have_their_known_bits(world: &World) -> Result<()> {
     let (u, v) = (share::<f64>(world, "era_u.npy"), share::<f64>(world, "era_v.npy"));
     let products = Vec::from_iter(u.iter().zip(&v).map(|(u, v)| u * v));
     let sums = world
@@ -39,11 +39,4 @@ fn fields_have_their_known_bits(world: &World) -> Result<()> {
 #[ignore = "needs ISOFOLD_TEST_DATA"]
 fn the_bits_are_the_same_on_1_to_5_threads() {
     (1..=5).for_each(|ranks| on_threads(ranks, fields_have_their_known_bits));
-}
-
-#[cfg(feature = "mpi")]
-#[test]
-#[ignore = "needs ISOFOLD_TEST_DATA and ISOFOLD_TEST_MPIEXEC"]
-fn the_bits_are_the_same_on_1_to_5_mpi_ranks() {
-    (1..=5).for_each(|ranks| crate::mpi::on_mpi(ranks, fields_have_their_known_bits));
 }

@@ -111,9 +111,8 @@ impl Transport for Threads {
                 let number = lanes[lane].take_next(&group.lanes[lane]);
                 flight.meeting = Some((route.group, route.lane, number, Attendance::default()));
                 // SAFETY: each rank takes each number once, and the caller keeps the step alive.
-                if let News::ForAll =
-                    unsafe { lanes[lane].meeting(number).arrive(*rank, step, call) }
-                {
+                let news = unsafe { lanes[lane].meeting(number).arrive(*rank, step, call) };
+                if let News::ForAll = news {
                     self.job.wake(&group.threads);
                 }
                 return Ok(());

@@ -8,7 +8,7 @@ use isofold_core::Result;
 use isofold_parallel::{Launcher, World, launch};
 
 use crate::support::job::Job;
-use crate::{mismatches, suite};
+use crate::{mismatches, real_data, suite};
 
 /// The fewest ranks that use MPI's own collectives for everything.
 const MANY_RANKS: usize = 5;
@@ -53,4 +53,10 @@ fn checks_name_each_mismatch() {
 fn dropped_worlds_give_their_communicators_back() {
     // MPICH has 2,046, and a world takes two.
     on_mpi(1, |world| (0..1100).try_for_each(|_| world.split(0, 0)?.barrier()?.wait()));
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_DATA and ISOFOLD_TEST_MPIEXEC"]
+fn real_data_has_the_same_bits_on_1_to_5_ranks() {
+    (1..=5).for_each(|ranks| on_mpi(ranks, real_data::fields_have_their_known_bits));
 }

@@ -1,6 +1,6 @@
 //! Float reductions, to the bit.
 
-use isofold_core::{Element, ExactSum, HpReal, LongDouble, Max, Min, Real3, Result, Sum};
+use isofold_core::{Element, ExactSum, FastSum, HpReal, LongDouble, Max, Min, Real3, Result, Sum};
 use isofold_parallel::World;
 
 use crate::support::heap;
@@ -10,7 +10,7 @@ use crate::support::sample::assert_same;
 /// in an `i128`, and Rust's cast from that rounds correctly.
 fn whole(bits: u32, row: usize, column: usize) -> i128 {
     // Rows 0 and 2 cancel in every other column.
-    if row == 2 && column % 2 == 0 {
+    if row == 2 && column.is_multiple_of(2) {
         return -whole(bits, 0, column);
     }
     let random = fastrand::Rng::with_seed((row as u64) << 32 | column as u64).i64(..);
@@ -38,6 +38,15 @@ fn sums<T: Element>(world: &World, len: usize, bits: u32, round: fn(i128) -> T) 
     let terms = repeat(len, |column| round(whole(bits, world.rank(), column)));
     assert_same(&world.all_reduce(Sum, terms.clone())?.wait()?, &over(world.size()));
     assert_same(&world.exclusive_scan(Sum, terms)?.wait()?, &over(world.rank()));
+    Ok(())
+}
+
+pub(crate) fn ranks_agree_even_on_a_plain_sum(world: &World) -> Result<()> {
+    for len in [PERIOD, 9000] {
+        let terms = repeat(len, |column| whole(53, world.rank(), column) as f64);
+        let sums = world.all_reduce(FastSum, terms)?.wait()?;
+        assert_same(&sums, &world.broadcast(0, sums.clone())?.wait()?);
+    }
     Ok(())
 }
 

@@ -33,7 +33,7 @@ macro_rules! suite {
 
 suite! {
     exact: float_sums_are_rounded_once, edge_values_reduce_rightly, partials_do_not_depend_on_the_split,
-        long_doubles_add_in_rank_order, exact_sums_need_little_memory;
+        ranks_agree_even_on_a_plain_sum, long_doubles_add_in_rank_order, exact_sums_need_little_memory;
     ghosts: a_periodic_grid_gets_its_halo, ghosts_follow_any_numbering, bad_ghost_plans_fail_on_every_rank,
         misused_ghost_exchanges_are_refused;
     moving: every_type_moves_in_equal_blocks, every_type_moves_in_unequal_parts,

@@ -127,7 +127,7 @@ fn lexicographic<T: Sample>(world: &World) -> Result<()> {
 
 pub(super) fn the_lowest_id_wins_a_tie(world: &World) -> Result<()> {
     for_every_type!(located(world));
-    let value = if world.rank() % 2 == 0 { f64::NAN } else { -1e300 };
+    let value = if world.rank().is_multiple_of(2) { f64::NAN } else { -1e300 };
     let nan =
         world.all_reduce_one(MinLoc, Located { value, id: 100 - world.rank() as u64 })?.wait()?;
     assert!(nan.value.is_nan());
