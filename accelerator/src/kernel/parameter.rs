@@ -27,8 +27,11 @@ pub struct Given<'a> {
     pub(crate) name: &'static str,
     pub(crate) bytes: usize,
     pub(crate) is_scalar: bool,
-    pub(crate) scalars: &'a dyn Fn(&mut dyn FnMut(u64)),
+    pub(crate) scalars: Scalars<'a>,
 }
+
+/// Shows the bits of each scalar in a value.
+type Scalars<'a> = &'a dyn Fn(&mut dyn FnMut(u64));
 
 pub(super) type Visit<'v> = &'v mut dyn FnMut(Slot<'_>) -> Result<()>;
 

@@ -105,6 +105,7 @@ impl Setting {
             ("oclgrind", device == Device::Oclgrind),
             ("large", device != Device::Oclgrind),
             ("concurrent", device != Device::Oclgrind),
+            ("subset::integers", device != Device::Oclgrind),
             ("nvrtc", matches!(device, Device::Cuda | Device::CudaSimulator)),
             ("not_simulated", device != Device::CudaSimulator),
             ("other_mpi", self.mpi.is_some() && has_both_mpis()),

@@ -71,8 +71,10 @@ same_bits!(real3_and_real3x3_round_as_the_cores_do, |x: [f64; 19]| -> [Real3x3; 
     let (u, v, s) = (Real3::new(x[0], x[1], x[2]), Real3::from([x[3], x[4], x[5]]), x[18]);
     let a = Real3x3::new(u, v, Real3 { x: x[6], y: x[7], z: x[8] });
     let mut b = Real3x3::ZERO;
-    for k in 0..9 {
-        b[k / 3][k % 3] += x[9 + k];
+    for row in 0..3 {
+        for column in 0..3 {
+            b[row][column] += x[9 + 3 * row + column];
+        }
     }
     let [first, _, last] = <[f64; 3]>::from(b.y);
     let equal = f64::from(u == a.x) + f64::from(a != b) * 2.0;

@@ -61,7 +61,7 @@ macro_rules! integers {
                     a.wrapping_shl(count) as u64, a.wrapping_shr(count) as u64,
                     a.wrapping_shl(67) as u64, (a >> 3) as u64,
                     (a < b) as u64, (a >= b) as u64, (a.wrapping_add(b) < a) as u64,
-                    wide.abs() as $T as u64, a.min(b) as u64, a.max(b) as u64, a.clamp(3, 100) as u64,
+                    wide.unsigned_abs() as $T as u64, a.min(b) as u64, a.max(b) as u64, a.clamp(3, 100) as u64,
                     wide.signum() as u64, a.abs_diff(b) as u64, a.wrapping_neg() as u64,
                     a.wrapping_mul(b).wrapping_add(a).wrapping_sub(1) as u64,
                     a.leading_zeros() as u64, a.trailing_zeros() as u64, a.count_ones() as u64,
