@@ -7,4 +7,5 @@ mod constant_table;
 #[cfg(feature = "devinfo")]
 mod demo;
 mod flows;
+mod ghosts;
 mod support;
