@@ -28,14 +28,16 @@ const LIFT_F32: f32 = (1 << 30) as f32;
 /// ```
 #[kernel]
 pub fn cbrt<T: Float>(x: T) -> T {
-    let size = x.abs();
-    if !(size > T::ZERO && size < T::INFINITY) {
-        return x;
-    }
     let (tiny, lift) =
         if T::IS_F32 { (TINY_F32 as T, LIFT_F32 as T) } else { (TINY as T, LIFT as T) };
-    let (size, scale) =
-        if size < tiny { (size * (lift * lift * lift), lift.recip()) } else { (size, T::ONE) };
+    let (mut size, mut scale) = (x.abs(), T::ONE);
+    if !(size >= tiny && size <= T::MAX) {
+        if !(size < tiny && size > T::ZERO) {
+            return x;
+        }
+        size *= lift * lift * lift;
+        scale = lift.recip();
+    }
     let inverse =
         if T::IS_F32 { inverse_f32(size as f32) as T } else { inverse_f64(size as f64) as T };
     root_from_inverse(size, inverse) * scale.copysign(x)

@@ -59,3 +59,50 @@ pub(super) static LOG_TABLE: [[f64; 3]; ROWS] = {
     }
     table
 };
+
+#[cfg(test)]
+mod tests {
+    use num_bigint::BigInt;
+
+    use super::*;
+
+    const POINT: u32 = 120;
+
+    fn fixed(x: f64) -> BigInt {
+        BigInt::from((x * (1_u128 << POINT) as f64) as i128)
+    }
+
+    /// Goes back by the series of `exp`, which shares nothing with the one that made the table.
+    fn assert_logarithm(head: f64, tail: f64, inverse: f64, bits: u32) {
+        let logarithm = fixed(head) + fixed(tail);
+        let mut term = fixed(inverse);
+        let mut miss = &term - fixed(1.0);
+        for degree in 1..40 {
+            term = ((term * &logarithm) >> POINT) / degree;
+            miss += &term;
+        }
+        assert!(miss.bits() <= u64::from(POINT - bits), "{head} + {tail} is not -ln {inverse}");
+    }
+
+    #[test]
+    fn the_heads_and_tails_add_up_to_the_logarithms() {
+        assert_logarithm(LN_2_HEAD, LN_2_TAIL, 0.5, 95);
+        assert_logarithm(LN_2_HEAD_F32.into(), LN_2_TAIL_F32.into(), 0.5, 41);
+        for [inverse, head, tail] in LOG_TABLE {
+            assert_logarithm(head, tail, inverse, 95);
+        }
+        assert_eq!(LOG_TABLE[ROW_OF_ONE as usize], [1.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn each_row_reduces_its_floats_exactly_and_to_within_the_radius() {
+        for (row, [inverse, ..]) in (0..).zip(LOG_TABLE) {
+            let first = FIRST_BITS + (row << ROW_SHIFT);
+            for m in [first, first + 1, first + (1 << ROW_SHIFT) - 1].map(f64::from_bits) {
+                let r = m.mul_add(inverse, -1.0);
+                assert!(r.abs() < RADIUS, "{m} leaves {r}");
+                assert_eq!(fixed(m) * fixed(inverse), (fixed(r) + fixed(1.0)) << POINT, "{m}");
+            }
+        }
+    }
+}

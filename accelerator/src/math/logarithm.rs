@@ -9,11 +9,11 @@ use super::log_table::{
 use super::series::{Series, polynomial, to_f32};
 use crate::{Float, kernel};
 
-const FROM_SQUARE: [f64; 6] = Series::Ln1p.fit(2, -RADIUS, RADIUS);
 const FROM_CUBE: [f64; 7] = Series::Ln1p.fit(3, -RADIUS, RADIUS);
 const FROM_SQUARE_F32: [f32; 10] = to_f32(Series::Ln1p.fit(2, FRAC_1_SQRT_2 - 1.0, SQRT_2 - 1.0));
 /// The largest `(m - 1) / (m + 1)`.
 const RATIO: f64 = (SQRT_2 - 1.0) / (SQRT_2 + 1.0);
+const FROM_RATIO_CUBED: [f64; 7] = Series::LnRatio.fit(1, 0.0, RATIO * RATIO);
 const LOG2_FOR_F32: [f64; 5] = Series::Log2Ratio.fit(0, 0.0, RATIO * RATIO);
 
 const SQRT_HALF_BITS: u64 = FRAC_1_SQRT_2.to_bits();
@@ -29,6 +29,7 @@ pub fn ln<T: Float>(x: T) -> T {
     if T::IS_F32 { ln_f32(x as f32) as T } else { ln_f64(x as f64) as T }
 }
 
+/// This uses no table, since a load from one keeps a kernel's loop from being vectorized.
 #[kernel]
 fn ln_f64(x: f64) -> f64 {
     let mut bits = x.to_bits();
@@ -38,33 +39,35 @@ fn ln_f64(x: f64) -> f64 {
         }
         bits = subnormal_bits(x);
     }
-    let (head, tail, r) = reduce(bits);
-    head + (r * r).mul_add(polynomial(r, &FROM_SQUARE), tail)
+    let (k, m) = exponent_and_significand(bits, SQRT_HALF_BITS);
+    let r = m - 1.0;
+    let head = k.mul_add(LN_2_HEAD, r);
+    let lost = k.mul_add(LN_2_HEAD, -head) + r;
+    // The series starts with `2 ratio = r - r^2/2 + ratio r^2/2`. Written so, the rounding of the
+    // division reaches small terms only.
+    let (ratio, half) = (r / (m + 1.0), 0.5 * r);
+    let square = ratio * ratio;
+    let higher = square.mul_add(polynomial(square, &FROM_RATIO_CUBED), half * r);
+    head + half.mul_add(-r, ratio.mul_add(higher, k.mul_add(LN_2_TAIL, lost)))
 }
 
 /// `ln x` to about 66 bits, as a head and a tail. It means nothing unless `0 < x < inf`.
 #[kernel]
 pub(super) fn ln_as_sum(x: f64) -> (f64, f64) {
-    let (linear, tail, r) =
-        reduce(if x < f64::MIN_POSITIVE { subnormal_bits(x) } else { x.to_bits() });
-    let factor = -0.5 * r;
-    let quadratic = factor.mul_add(r, linear);
-    let lost = factor.mul_add(r, linear - quadratic);
-    let rest = (r * r * r).mul_add(polynomial(r, &FROM_CUBE), tail + lost);
+    let bits = if x < f64::MIN_POSITIVE { subnormal_bits(x) } else { x.to_bits() };
+    let (k, m) = exponent_and_significand(bits, FIRST_BITS);
+    let [inverse, row_head, row_tail] =
+        LOG_TABLE[((bits - FIRST_BITS) >> ROW_SHIFT) as usize % ROWS];
+    // Both are exact, and `ln x` is `coarse`, the two tails and `ln(1 + r)`.
+    let (coarse, r) = (k.mul_add(LN_2_HEAD, row_head), m.mul_add(inverse, -1.0));
+    let linear = coarse + r;
+    let half = -0.5 * r;
+    let quadratic = half.mul_add(r, linear);
+    let tails = k.mul_add(LN_2_TAIL, row_tail) + ((coarse - linear) + r);
+    let lost = half.mul_add(r, linear - quadratic);
+    let rest = (r * r * r).mul_add(polynomial(r, &FROM_CUBE), tails + lost);
     let head = quadratic + rest;
     (head, (quadratic - head) + rest)
-}
-
-/// `(head, tail, r)` such that `ln x = head + tail + (ln(1 + r) - r)` and `|r| < RADIUS`.
-#[kernel]
-fn reduce(bits: u64) -> (f64, f64, f64) {
-    let (k, m) = exponent_and_significand(bits, FIRST_BITS);
-    let row = ((bits - FIRST_BITS) >> ROW_SHIFT) as usize % ROWS;
-    let r = m.mul_add(LOG_TABLE[row][0], -1.0);
-    let coarse = k.mul_add(LN_2_HEAD, LOG_TABLE[row][1]);
-    let head = coarse + r;
-    let lost = (coarse - head) + r;
-    (head, lost + k.mul_add(LN_2_TAIL, LOG_TABLE[row][2]), r)
 }
 
 /// `(k, m)` such that `x = 2^k m`, with `m` in the binade that starts at the bits `first`.
@@ -77,7 +80,7 @@ fn exponent_and_significand(bits: u64, first: u64) -> (f64, f64) {
 }
 
 #[kernel]
-fn is_positive_normal(x: f64) -> bool {
+pub(super) fn is_positive_normal(x: f64) -> bool {
     (x.to_bits() >> 52) - 1 < 0x7fe
 }
 

@@ -2,7 +2,7 @@
 //! both are carried in more bits than the result has.
 
 use super::exponential::{exp_of_sum, exp2_to_f32};
-use super::logarithm::{ln_as_sum, log2_of_f32};
+use super::logarithm::{is_positive_normal, ln_as_sum, log2_of_f32};
 use crate::{Float, kernel};
 
 /// `x` to the power `y`, to less than 1 ulp, with the same bits everywhere.
@@ -22,7 +22,8 @@ pub fn powf<T: Float>(x: T, y: T) -> T {
     } else {
         power_f64(x.abs() as f64, y as f64) as T
     };
-    if x > T::ZERO && x < T::INFINITY && y.abs() < T::INFINITY {
+    // One test for both operands: `0 y + x` is NaN unless `y` is finite.
+    if is_positive_normal(y.mul_add(T::ZERO, x) as f64) {
         power
     } else {
         special_power(x, y, power)
@@ -55,9 +56,12 @@ fn special_power<T: Float>(x: T, y: T, power: T) -> T {
     } else {
         T::ZERO
     };
+    if x.is_sign_positive() {
+        return magnitude;
+    }
     if y.trunc() != y {
         return if extreme { magnitude } else { T::NAN };
     }
     let half = 0.5 as T * y;
-    if half.trunc() == half { magnitude } else { magnitude.copysign(x) }
+    if half.trunc() == half { magnitude } else { -magnitude }
 }

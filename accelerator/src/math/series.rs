@@ -14,7 +14,9 @@ pub(super) enum Series {
     Exp2,
     /// `ln(1 + x)`
     Ln1p,
-    /// `log2((1 + s) / (1 - s)) / s`, where `x = s^2`
+    /// `ln((1 + s) / (1 - s)) / s`, where `x = s^2`
+    LnRatio,
+    /// The same with `log2`
     Log2Ratio,
     /// `(1 - x)^(-1/3)`
     InverseCbrt,
@@ -24,7 +26,8 @@ impl Series {
     const fn coefficient(self, degree: usize) -> f64 {
         let n = degree as f64;
         match (self, degree) {
-            (Self::Log2Ratio, _) => 2.0 * std::f64::consts::LOG2_E / (2.0 * n + 1.0),
+            (Self::LnRatio, _) => 2.0 / (2.0 * n + 1.0),
+            (Self::Log2Ratio, _) => Self::LnRatio.coefficient(degree) * std::f64::consts::LOG2_E,
             (Self::Ln1p, 0) => 0.0,
             (Self::Ln1p, _) => [-1.0, 1.0][degree % 2] / n,
             (_, 0) => 1.0,
@@ -92,16 +95,26 @@ pub(super) const fn to_f32<const N: usize>(coefficients: [f64; N]) -> [f32; N] {
 
 /// The polynomial with these coefficients, the constant first.
 ///
-/// Horner's rule in `x^2` over pairs of terms halves the chain of dependent operations.
+/// Horner's rule in `x^4` over groups of four terms keeps the chain of dependent operations short.
 #[kernel]
 pub(super) fn polynomial<T: Float, const N: usize>(x: T, coefficients: &[T; N]) -> T {
-    let square = x * x;
-    let mut sum = coefficients[N - 1];
-    if N & 1 == 0 {
-        sum = sum.mul_add(x, coefficients[N - 2]);
-    }
-    for pair in (0..(N - 1) / 2).rev() {
-        sum = sum.mul_add(square, coefficients[2 * pair + 1].mul_add(x, coefficients[2 * pair]));
+    let last = (N - 1) / 4;
+    let mut sum = four_terms(x, coefficients, 4 * last);
+    for group in (0..last).rev() {
+        sum = sum.mul_add((x * x) * (x * x), four_terms(x, coefficients, 4 * group));
     }
     sum
+}
+
+#[kernel]
+fn four_terms<T: Float, const N: usize>(x: T, coefficients: &[T; N], first: usize) -> T {
+    let low = two_terms(x, coefficients, first);
+    if first + 2 < N { two_terms(x, coefficients, first + 2).mul_add(x * x, low) } else { low }
+}
+
+/// `% N` changes no index, but spares its check.
+#[kernel]
+fn two_terms<T: Float, const N: usize>(x: T, coefficients: &[T; N], first: usize) -> T {
+    let low = coefficients[first % N];
+    if first + 1 < N { coefficients[(first + 1) % N].mul_add(x, low) } else { low }
 }

@@ -96,6 +96,8 @@ impl Lowering {
                 checked(&quote_spanned!(span=> (#receiver).kernel_extent(#(#hosts,)* #site)), span)
             }
             Method::Routed => {
+                // `powi` is usually a product or two. The others are whole functions.
+                self.weight += if label == "powi" { 0 } else { super::UNSEEN_WORK };
                 hosts.insert(0, operand);
                 let tree = &trees[0];
                 trees[0] = quote!(Expr::Operand(&#tree));
