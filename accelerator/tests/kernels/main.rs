@@ -5,6 +5,7 @@ mod compile;
 mod constants;
 mod domains;
 mod faults;
+mod math;
 mod parameters;
 mod reductions;
 mod source;
