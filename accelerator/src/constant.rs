@@ -13,7 +13,7 @@ use crate::{MemoryKind, RunQueue, invalid};
 const CONSTANT_BYTES: usize = 64 << 10;
 
 /// Refuses constants of `bytes` in all, which `user` describes, if they are over the limit.
-pub fn require_constant_room(user: fmt::Arguments<'_>, bytes: usize) -> Result<()> {
+pub(crate) fn require_constant_room(user: fmt::Arguments<'_>, bytes: usize) -> Result<()> {
     if bytes <= CONSTANT_BYTES {
         return Ok(());
     }
@@ -76,14 +76,12 @@ impl<T: Pod> Constant<T> {
     }
 
     /// The present value's bytes, which are what a kernel on the host reads.
-    #[doc(hidden)]
-    pub fn span(&self) -> Span<'_> {
+    pub(crate) fn span(&self) -> Span<'_> {
         self.staged[0].span()
     }
 
     /// Differs between any two values that any constants have held.
-    #[doc(hidden)]
-    pub fn version(&self) -> u64 {
+    pub(crate) fn version(&self) -> u64 {
         self.version
     }
 }

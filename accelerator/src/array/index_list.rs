@@ -31,7 +31,7 @@ const _: () = assert!(usize::BITS == 64, "isofold-accelerator needs a 64-bit tar
 
 impl IndexList {
     /// Copies `indices` to the queue's device. A list may repeat an index, and can then serve only
-    /// where nothing is written through it.
+    /// [`RunQueue::take`].
     pub fn new(queue: &RunQueue, indices: &[usize]) -> Result<Self> {
         let mut sorted = indices.to_vec();
         sorted.sort_unstable();
@@ -71,18 +71,15 @@ impl IndexList {
         Ok(self.members.get_or_init(|| members))
     }
 
-    #[doc(hidden)]
-    pub fn span(&self) -> Span<'_> {
+    pub(crate) fn span(&self) -> Span<'_> {
         self.on_device.view().span()
     }
 
-    #[doc(hidden)]
-    pub fn largest(&self) -> Option<usize> {
+    pub(crate) fn largest(&self) -> Option<usize> {
         self.largest
     }
 
-    #[doc(hidden)]
-    pub fn require_within(&self, len: usize) -> Result<()> {
+    pub(crate) fn require_within(&self, len: usize) -> Result<()> {
         match self.largest {
             Some(index) if index >= len => Err(invalid(format!(
                 "the index list holds {index}, which is out of range for a length of {len}"
@@ -91,10 +88,9 @@ impl IndexList {
         }
     }
 
-    #[doc(hidden)]
-    pub fn require_unique(&self) -> Result<()> {
+    pub(crate) fn require_unique(&self) -> Result<()> {
         self.repeated.map_or(Ok(()), |index| {
-            Err(invalid(format!("the index list repeats {index}, so two writes would race")))
+            Err(invalid(format!("the index list repeats {index}, which only a take allows")))
         })
     }
 }

@@ -7,7 +7,7 @@ use isofold_core::{Packable, Result};
 use super::moves::Direction;
 use super::{IndexList, NumArray};
 use crate::memory::{Access, Buffer, Span};
-use crate::{MemoryKind, RunQueue, invalid, lock};
+use crate::{MemoryKind, RunQueue, lock};
 
 /// What a list keeps on each device that it has been used on.
 struct Route {
@@ -28,7 +28,7 @@ impl<T: Pod> Packable for NumArray<T> {
 
     fn pack(&self, list: &ItemList, out: &mut [u8]) -> Result<()> {
         let (queue, span, item_bytes) = (&self.queue, self.buffer.span(), self.item_bytes());
-        if !has_bytes(self, list, out.len())? {
+        if !list.moves_bytes(self, out.len())? {
             return Ok(());
         }
         if self.is_packed_by_the_host() {
@@ -53,7 +53,7 @@ impl<T: Pod> Packable for NumArray<T> {
 
     fn unpack(&mut self, list: &ItemList, bytes: &[u8]) -> Result<()> {
         let (queue, span, item_bytes) = (&self.queue, self.buffer.span(), self.item_bytes());
-        if !has_bytes(self, list, bytes.len())? {
+        if !list.moves_bytes(self, bytes.len())? {
             return Ok(());
         }
         if self.is_packed_by_the_host() {
@@ -84,21 +84,6 @@ impl<T: Pod> NumArray<T> {
     fn is_packed_by_the_host(&self) -> bool {
         self.queue.host_threads().is_some() || self.kind() == MemoryKind::Host
     }
-}
-
-/// Checks the list against the array and the message, and says whether anything moves.
-fn has_bytes(array: &impl Packable, list: &ItemList, bytes: usize) -> Result<bool> {
-    let (indices, items, item_bytes) = (list.indices(), array.items(), array.item_bytes());
-    if let Some(index) = indices.iter().max().filter(|&&index| index >= items) {
-        return Err(invalid(format!("item {index} is out of range for an array of {items} items")));
-    }
-    if indices.len().checked_mul(item_bytes) != Some(bytes) {
-        let count = indices.len();
-        return Err(invalid(format!(
-            "{count} items of {item_bytes} bytes do not make {bytes} bytes"
-        )));
-    }
-    Ok(bytes > 0)
 }
 
 /// Gives the commonest size to `copy` as a constant, which turns its copies into plain moves.

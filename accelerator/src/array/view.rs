@@ -74,8 +74,7 @@ impl<'a, T: Pod> ArrayView<'a, T> {
         ReadGuard::new(self)
     }
 
-    #[doc(hidden)]
-    pub fn span(&self) -> Span<'a> {
+    pub(crate) fn span(&self) -> Span<'a> {
         self.span
     }
 
@@ -178,8 +177,7 @@ impl<'a, T: Pod> ArrayViewMut<'a, T> {
         WriteGuard::new(self.into())
     }
 
-    #[doc(hidden)]
-    pub fn span(&self) -> Span<'a> {
+    pub(crate) fn span(&self) -> Span<'a> {
         self.0.span
     }
 }

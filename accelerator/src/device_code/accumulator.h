@@ -5,23 +5,15 @@
 #define SUM_WORDS (DIGITS + 1)
 #define INFINITE_EXPONENT 0x7ff
 
-DEVICE int iso_exponent(u64 bits)
-{
-    return (int)(bits >> 52) & INFINITE_EXPONENT;
-}
+DEVICE int iso_exponent(u64 bits) { return (int)(bits >> 52) & INFINITE_EXPONENT; }
 
 // The bits of 1.5 times the power of two with this biased exponent. While a sum that starts there
 // stays in its binade it is an integer in disguise, with a unit of 2^(exponent - 1075).
-DEVICE u64 iso_level_start(int exponent)
-{
-    return (u64)exponent << 52 | (u64)1 << 51;
-}
+DEVICE u64 iso_level_start(int exponent) { return (u64)exponent << 52 | (u64)1 << 51; }
 
 // Adds value * 2^(place - 1074).
-DEVICE void iso_deposit(LOCAL u64* sum, i64 value, int place)
-{
-    if (value == 0)
-        return;
+DEVICE void iso_deposit(LOCAL u64* sum, i64 value, int place) {
+    if (value == 0) return;
     int shift = place & 31;
     u64 low = (u64)value << shift;
     LOCAL u64* digits = sum + (place >> 5);
@@ -31,8 +23,7 @@ DEVICE void iso_deposit(LOCAL u64* sum, i64 value, int place)
 }
 
 // Adds any term that is not zero, by integer arithmetic.
-RARE void iso_deposit_term(LOCAL u64* sum, f64 term)
-{
+RARE void iso_deposit_term(LOCAL u64* sum, f64 term) {
     u64 bits = f64_to_bits(term);
     int exponent = iso_exponent(bits);
     i64 mantissa = (i64)(bits << 12 >> 12);
@@ -42,25 +33,20 @@ RARE void iso_deposit_term(LOCAL u64* sum, f64 term)
         iso_or_local(sum + DIGITS, mantissa != 0 ? SAW_NAN : infinity);
         return;
     }
-    if (exponent > 0)
-        mantissa |= (i64)1 << 52;
+    if (exponent > 0) mantissa |= (i64)1 << 52;
     iso_deposit(sum, negative ? -mantissa : mantissa, max(exponent - 1, 0));
 }
 
 // Adds word `index` of a group's sums to the totals. It takes over the carry of the word below, so
 // each group adds little more than one digit to a word, however many terms it had.
-DEVICE void iso_publish_word(GLOBAL u64* totals, LOCAL const u64* sums, u32 index)
-{
+DEVICE void iso_publish_word(GLOBAL u64* totals, LOCAL const u64* sums, u32 index) {
     u32 digit = index % SUM_WORDS;
     if (digit == DIGITS) {
-        if (sums[index] != 0)
-            ATOMIC_OR((GLOBAL u32*)(totals + index), (u32)sums[index]);
+        if (sums[index] != 0) ATOMIC_OR((GLOBAL u32*)(totals + index), (u32)sums[index]);
         return;
     }
     u64 carry = digit > 0 ? (u64)((i64)sums[index - 1] >> 32) : 0;
     u64 value = (sums[index] & LOW_HALF) + carry;
-    if (value != 0)
-        iso_add_global(totals + index, value);
+    if (value != 0) iso_add_global(totals + index, value);
 }
 #endif
-

@@ -24,26 +24,18 @@ typedef union {
     double8 vectors[BLOCK / 8];
 } iso_Block;
 
-DEVICE long8 iso_magnitude(double8 terms)
-{
-    return as_long8(terms) & (i64)~SIGN_BIT;
-}
+DEVICE long8 iso_magnitude(double8 terms) { return as_long8(terms) & (i64)~SIGN_BIT; }
 
-DEVICE u64 iso_largest_lane(long8 lanes)
-{
+DEVICE u64 iso_largest_lane(long8 lanes) {
     long4 four = max(lanes.lo, lanes.hi);
     long2 two = max(four.lo, four.hi);
     return (u64)max(two.x, two.y);
 }
 
 // The exponent of a high level that has room for a block of such magnitudes.
-DEVICE int iso_exponent_above(u64 largest)
-{
-    return iso_exponent(largest) + 1 + HEADROOM;
-}
+DEVICE int iso_exponent_above(u64 largest) { return iso_exponent(largest) + 1 + HEADROOM; }
 
-DEVICE void iso_open_levels(iso_Levels* levels, int exponent)
-{
+DEVICE void iso_open_levels(iso_Levels* levels, int exponent) {
     levels->high_exponent = exponent;
     levels->low_exponent = max(exponent - LEVEL_BITS, 1);
 #pragma unroll
@@ -54,21 +46,18 @@ DEVICE void iso_open_levels(iso_Levels* levels, int exponent)
 }
 
 // Gives what the level cannot hold.
-DEVICE double8 iso_split(double8* level, double8 terms)
-{
+DEVICE double8 iso_split(double8* level, double8 terms) {
     double8 total = *level + terms;
     terms -= total - *level;
     *level = total;
     return terms;
 }
 
-DEVICE double8 iso_split_twice(iso_Levels* levels, int vector, double8 terms)
-{
+DEVICE double8 iso_split_twice(iso_Levels* levels, int vector, double8 terms) {
     return iso_split(levels->low + vector, iso_split(levels->high + vector, terms));
 }
 
-DEVICE void iso_deposit_level(LOCAL u64* sum, const double8* level, int exponent)
-{
+DEVICE void iso_deposit_level(LOCAL u64* sum, const double8* level, int exponent) {
     long8 lanes = 0;
 #pragma unroll
     for (int vector = 0; vector < VECTORS; vector++)
@@ -77,16 +66,14 @@ DEVICE void iso_deposit_level(LOCAL u64* sum, const double8* level, int exponent
     iso_deposit(sum, four.x + four.y + four.z + four.w, exponent - 1);
 }
 
-DEVICE void iso_deposit_levels(LOCAL u64* sum, const iso_Levels* levels)
-{
+DEVICE void iso_deposit_levels(LOCAL u64* sum, const iso_Levels* levels) {
     iso_deposit_level(sum, levels->high, levels->high_exponent);
     iso_deposit_level(sum, levels->low, levels->low_exponent);
 }
 
 // Moves the leading bits of the terms to the sum. Leaves the rest of each term in its place, and
 // returns the largest magnitude among them.
-DEVICE u64 iso_skim(LOCAL u64* sum, double8* terms, int vectors, int exponent)
-{
+DEVICE u64 iso_skim(LOCAL u64* sum, double8* terms, int vectors, int exponent) {
     iso_Levels levels;
     iso_open_levels(&levels, exponent);
     long8 largest = 0;
@@ -103,24 +90,22 @@ DEVICE u64 iso_skim(LOCAL u64* sum, double8* terms, int vectors, int exponent)
 
 // `largest` is the greatest of the terms' bits without their signs. Gives the exponent at which one
 // pass may do for the next block, or zero.
-RARE int iso_add_block(LOCAL u64* sum, iso_Block* block, int count, u64 largest)
-{
+RARE int iso_add_block(LOCAL u64* sum, iso_Block* block, int count, u64 largest) {
     u64 other_than_minus_zero = largest;
     for (int index = 0; index < count && other_than_minus_zero == 0; index++)
         other_than_minus_zero = f64_to_bits(block->terms[index]) ^ SIGN_BIT;
     iso_or_local(sum + DIGITS, other_than_minus_zero != 0 ? SAW_OTHER : SAW_MINUS_ZERO);
 
-    for (; count % STEP != 0; count++)
-        block->terms[count] = 0.0;
+    for (; count % STEP != 0; count++) block->terms[count] = 0.0;
     int next = iso_exponent_above(largest) + SLACK, passes = 0;
-    while (largest != 0 && passes < MOST_PASSES && iso_exponent_above(largest) < INFINITE_EXPONENT) {
+    while (largest != 0 && passes < MOST_PASSES &&
+           iso_exponent_above(largest) < INFINITE_EXPONENT) {
         largest = iso_skim(sum, block->vectors, count / 8, iso_exponent_above(largest));
         passes++;
     }
     if (largest != 0)
         for (int index = 0; index < count; index++)
-            if (block->terms[index] != 0.0)
-                iso_deposit_term(sum, block->terms[index]);
+            if (block->terms[index] != 0.0) iso_deposit_term(sum, block->terms[index]);
     return passes == 1 && next < INFINITE_EXPONENT ? next : 0;
 }
 
@@ -128,9 +113,8 @@ RARE int iso_add_block(LOCAL u64* sum, iso_Block* block, int count, u64 largest)
 #define SUMS_IN_PLACE
 // Adds a whole block straight from its arrays, so that the arithmetic hides behind the loads. Adds
 // nothing unless all of it fits the levels.
-DEVICE bool iso_add_in_place(
-    LOCAL u64* sum, GLOBAL const iso_Scalar* x, GLOBAL const iso_Scalar* y, int exponent)
-{
+DEVICE bool iso_add_in_place(LOCAL u64* sum, GLOBAL const iso_Scalar* x, GLOBAL const iso_Scalar* y,
+                             int exponent) {
     iso_Levels levels;
     iso_open_levels(&levels, exponent);
     // Only the exponents count, and more processors have a maximum of 32 bits than of 64.
@@ -147,10 +131,8 @@ DEVICE bool iso_add_in_place(
     }
     bool fits = iso_exponent_above(iso_largest_lane(as_long8(largest))) <= exponent &&
                 iso_largest_lane(left) == 0;
-    if (fits)
-        iso_deposit_levels(sum, &levels);
+    if (fits) iso_deposit_levels(sum, &levels);
     return fits;
 }
 #endif
 #endif
-

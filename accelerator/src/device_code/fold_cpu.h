@@ -12,8 +12,7 @@
 #define ADD_BLOCK(summand, sum, value)                                                             \
     exponent = iso_add_block(sums + sum * SUM_WORDS, &block##summand, length, largest##summand);
 
-DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
-{
+DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums) {
     iso_Words words = iso_no_words();
     int exponent = 0;
     u64 run = ((count + GROUP_COUNT - 1) / GROUP_COUNT + BLOCK - 1) / BLOCK * BLOCK;
@@ -45,4 +44,3 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
     return words;
 }
 #endif
-

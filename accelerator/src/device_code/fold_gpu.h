@@ -18,7 +18,7 @@ typedef struct __attribute__((aligned(16))) {
 } iso_Pack;
 #endif
 
-#define DECLARE_WINDOW(summand, sum, value) iso_Window window##summand = { { 0 }, 0, 0 };
+#define DECLARE_WINDOW(summand, sum, value) iso_Window window##summand = {{0}, 0, 0};
 // These three take `BATCH` terms, the one in hand being number `index`.
 #define DECLARE_BATCH(summand, sum, value) f64 batch##summand[BATCH];
 #define GATHER(summand, sum, value) batch##summand[index] = value;
@@ -26,8 +26,7 @@ typedef struct __attribute__((aligned(16))) {
     iso_add_summands(&window##summand, batch##summand, BATCH, sums + sum * SUM_WORDS);
 #define FLUSH_WINDOW(summand, sum, value) iso_flush(window##summand, sums + sum * SUM_WORDS);
 
-DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
-{
+DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums) {
     iso_Words words = iso_no_words();
     u64 head = 0, tiles = 0, tiled = 0;
 #ifdef PACKED_X
@@ -76,7 +75,7 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
             u64 single = first_single + THREAD_IN_GROUP;
             if (single < singles) {
                 enum { BATCH = 1, index = 0 };
-                iso_Term term[1] = { 0 };
+                iso_Term term[1] = {0};
                 iso_element(single < head ? single : single + tiled, term AND_ARGUMENTS);
                 iso_add_words(&words, term);
                 FOR_EACH_SUMMAND(DECLARE_BATCH)
@@ -90,4 +89,3 @@ DEVICE iso_Words iso_fold(PARAMETERS u64 count, LOCAL u64* sums)
     return words;
 }
 #endif
-

@@ -32,14 +32,11 @@
     do {                                                                                           \
         u32 low = (u32)(value);                                                                    \
         u32 high = (u32)((value) >> 32);                                                           \
-        if (low != 0u && ATOMIC_ADD((halves), low) > ~low)                                         \
-            high++;                                                                                \
-        if (high != 0u)                                                                            \
-            ATOMIC_ADD((halves) + 1, high);                                                        \
+        if (low != 0u && ATOMIC_ADD((halves), low) > ~low) high++;                                 \
+        if (high != 0u) ATOMIC_ADD((halves) + 1, high);                                            \
     } while (0)
 
-DEVICE void iso_add_local(LOCAL u64* word, u64 value)
-{
+DEVICE void iso_add_local(LOCAL u64* word, u64 value) {
 #if GROUP_SIZE > 1
     ADD_BY_HALVES((LOCAL u32*)word, value);
 #else
@@ -47,8 +44,7 @@ DEVICE void iso_add_local(LOCAL u64* word, u64 value)
 #endif
 }
 
-DEVICE void iso_or_local(LOCAL u64* word, u32 bits)
-{
+DEVICE void iso_or_local(LOCAL u64* word, u32 bits) {
 #if GROUP_SIZE > 1
     ATOMIC_OR((LOCAL u32*)word, bits);
 #else
@@ -56,12 +52,10 @@ DEVICE void iso_or_local(LOCAL u64* word, u32 bits)
 #endif
 }
 
-DEVICE void iso_add_global(GLOBAL u64* word, u64 value)
-{
+DEVICE void iso_add_global(GLOBAL u64* word, u64 value) {
 #if IS_CUDA
     atomicAdd(word, value);
 #else
     ADD_BY_HALVES((GLOBAL u32*)word, value);
 #endif
 }
-

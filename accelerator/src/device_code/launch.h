@@ -1,5 +1,4 @@
-KERNEL void ENTRY(PARAMETERS u64 count)
-{
+KERNEL void ENTRY(PARAMETERS u64 count) {
 #if CPU_SHAPED
     u64 run = (count + GROUP_COUNT - 1) / GROUP_COUNT;
     u64 end = min(count, (GROUP_INDEX + 1) * run);

@@ -13,13 +13,13 @@ typedef unsigned long u64;
 #define CONSTANT __constant const
 #define RESTRICT restrict
 // A buffer is a handle, so a view's offset travels beside it.
-#define INPUT(type, name) __global const type* restrict name, ulong offset_##name
-#define OUTPUT(type, name) __global type* restrict name, ulong offset_##name
+#define INPUT(type, name) __global const type *restrict name, ulong offset_##name
+#define OUTPUT(type, name) __global type *restrict name, ulong offset_##name
 #define FORWARD_ARRAY(name) name, offset_##name,
 #define FORWARD_CONSTANT(name) name,
 #define LOCATE(type, name) ((__global type*)((__global char*)name + offset_##name))
 #define CONSTANT_SYMBOL(type, name, count)
-#define CONSTANT_PARAMETER(type, name) __constant const type* name,
+#define CONSTANT_PARAMETER(type, name) __constant const type *name,
 #define THREAD_IN_GROUP ((unsigned)get_local_id(0))
 #define GROUP_INDEX ((unsigned)get_group_id(0))
 #define GROUP_COUNT ((unsigned)get_num_groups(0))
@@ -75,13 +75,11 @@ typedef double f64;
 
 // The first fault on a queue claims its record, and later ones are dropped.
 #define RAISE_FAULT(code, a, b, c) iso_raise(iso_faults, iso_number, code, a, b, c)
-DEVICE void iso_raise(GLOBAL u64* record, u32 number, u32 code, u64 a, u64 b, u64 c)
-{
+DEVICE void iso_raise(GLOBAL u64* record, u32 number, u32 code, u64 a, u64 b, u64 c) {
     GLOBAL u32* header = (GLOBAL u32*)record;
 #if IS_CUDA
     // The record is across the bus, where a warp's loads merge and its atomics do not.
-    if (*(volatile u32*)header != 0u)
-        return;
+    if (*(volatile u32*)header != 0u) return;
 #endif
     if (COMPARE_AND_SWAP(header, 0u, number) == 0u) {
         header[1] = code;

@@ -9,12 +9,13 @@
 #define TOTAL_WORDS 0
 #endif
 
-#define SCRATCH u64 count, u32 group_count, GLOBAL u64 *totals, GLOBAL u64 *groups, GLOBAL u64 *result
+#define SCRATCH                                                                                    \
+    u64 count, u32 group_count, GLOBAL u64 *totals, GLOBAL u64 *groups, GLOBAL u64 *result
 
 // The pointers are volatile because other groups of the same launch may have written there.
 DEVICE void iso_write_result(u32 group_count, GLOBAL volatile u64* totals,
-    GLOBAL const volatile u64* groups, GLOBAL u64* result, LOCAL u64* exchange)
-{
+                             GLOBAL const volatile u64* groups, GLOBAL u64* result,
+                             LOCAL u64* exchange) {
 #if SUMS > 0
     for (u32 index = THREAD_IN_GROUP; index < TOTAL_WORDS; index += GROUP_SIZE) {
         result[index] = totals[index];
@@ -25,24 +26,20 @@ DEVICE void iso_write_result(u32 group_count, GLOBAL volatile u64* totals,
     iso_Words words = iso_no_words();
     for (u32 group = THREAD_IN_GROUP; group < group_count; group += GROUP_SIZE) {
         iso_Words other;
-        for (int word = 0; word < WORDS; word++)
-            other.at[word] = groups[group * WORDS + word];
+        for (int word = 0; word < WORDS; word++) other.at[word] = groups[group * WORDS + word];
         iso_merge_words(&words, &other);
     }
     words = iso_merge_group(words, exchange);
     if (THREAD_IN_GROUP == 0)
-        for (int word = 0; word < WORDS; word++)
-            result[TOTAL_WORDS + word] = words.at[word];
+        for (int word = 0; word < WORDS; word++) result[TOTAL_WORDS + word] = words.at[word];
 #endif
 }
 
-KERNEL void ENTRY(PARAMETERS SCRATCH)
-{
+KERNEL void ENTRY(PARAMETERS SCRATCH) {
     SHARED u64 sums[TOTAL_WORDS + 1];
     SHARED u64 exchange[EXCHANGE_WORDS];
 #if SUMS > 0
-    for (u32 index = THREAD_IN_GROUP; index < TOTAL_WORDS; index += GROUP_SIZE)
-        sums[index] = 0;
+    for (u32 index = THREAD_IN_GROUP; index < TOTAL_WORDS; index += GROUP_SIZE) sums[index] = 0;
     BARRIER();
 #endif
     iso_Words words = iso_fold(FORWARDED count, sums);
@@ -65,8 +62,7 @@ KERNEL void ENTRY(PARAMETERS SCRATCH)
     bool last = THREAD_IN_GROUP == 0 && atomicAdd(totals + TOTAL_WORDS, 1) == group_count - 1;
     if (__syncthreads_or(last)) {
         __threadfence();
-        if (last)
-            totals[TOTAL_WORDS] = 0;
+        if (last) totals[TOTAL_WORDS] = 0;
         iso_write_result(group_count, totals, groups, result, exchange);
     }
 #endif
@@ -74,8 +70,7 @@ KERNEL void ENTRY(PARAMETERS SCRATCH)
 
 #if IS_OPENCL
 // OpenCL 1.2 orders nothing between the groups of one launch, so this is a second.
-KERNEL void iso_finish(PARAMETERS SCRATCH)
-{
+KERNEL void iso_finish(PARAMETERS SCRATCH) {
     SHARED u64 exchange[EXCHANGE_WORDS];
     iso_write_result(group_count, totals, groups, result, exchange);
 }

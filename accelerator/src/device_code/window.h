@@ -16,25 +16,19 @@ typedef struct {
     int top;
 } iso_Window;
 
-DEVICE u64 iso_bin_start(int bin)
-{
-    return iso_level_start(1 + BIN_BITS * bin);
-}
+DEVICE u64 iso_bin_start(int bin) { return iso_level_start(1 + BIN_BITS * bin); }
 
-DEVICE i64 iso_level_content(const iso_Window* window, int level)
-{
+DEVICE i64 iso_level_content(const iso_Window* window, int level) {
     return (i64)(f64_to_bits(window->level[level]) - iso_bin_start(window->top - level));
 }
 
 // Opens the window or moves it up so that the term fits, or else adds the term to the sum.
-RARE iso_Window iso_make_room(iso_Window window, f64 term, LOCAL u64* sum)
-{
+RARE iso_Window iso_make_room(iso_Window window, f64 term, LOCAL u64* sum) {
     u64 bits = f64_to_bits(term);
     int top = max((iso_exponent(bits) + HEADROOM + BIN_BITS - 1) / BIN_BITS, LEVELS - 1);
     if (bits == SIGN_BIT || top > HIGHEST_BIN) {
         iso_or_local(sum + DIGITS, bits == SIGN_BIT ? SAW_MINUS_ZERO : SAW_OTHER);
-        if (bits != SIGN_BIT)
-            iso_deposit_term(sum, term);
+        if (bits != SIGN_BIT) iso_deposit_term(sum, term);
         return window;
     }
     int kept = window.limit != 0.0 ? LEVELS : 0;
@@ -59,8 +53,7 @@ RARE iso_Window iso_make_room(iso_Window window, f64 term, LOCAL u64* sum)
 }
 
 // Moves the terms' bits into some of the levels, and says whether any bits are left.
-DEVICE bool iso_absorb(iso_Window* window, f64* terms, int count, int first_level, int end_level)
-{
+DEVICE bool iso_absorb(iso_Window* window, f64* terms, int count, int first_level, int end_level) {
     bool left = false;
 #pragma unroll
     for (int index = 0; index < count; index++) {
@@ -76,12 +69,10 @@ DEVICE bool iso_absorb(iso_Window* window, f64* terms, int count, int first_leve
 }
 
 // The usual path branches twice for all the terms, so their additions overlap.
-DEVICE void iso_add_summands(iso_Window* window, f64* terms, int count, LOCAL u64* sum)
-{
+DEVICE void iso_add_summands(iso_Window* window, f64* terms, int count, LOCAL u64* sum) {
     bool fit = true;
 #pragma unroll
-    for (int index = 0; index < count; index++)
-        fit &= fabs(terms[index]) < window->limit;
+    for (int index = 0; index < count; index++) fit &= fabs(terms[index]) < window->limit;
     if (!fit) {
 #pragma unroll
         for (int index = 0; index < count; index++) {
@@ -95,21 +86,18 @@ DEVICE void iso_add_summands(iso_Window* window, f64* terms, int count, LOCAL u6
         iso_absorb(window, terms, count, EAGER_LEVELS, LEVELS)) {
 #pragma unroll
         for (int index = 0; index < count; index++)
-            if (terms[index] != 0.0)
-                iso_deposit_term(sum, terms[index]);
+            if (terms[index] != 0.0) iso_deposit_term(sum, terms[index]);
     }
 }
 
 // Adds the window to the sum. All threads of the group call this together.
-RARE void iso_flush(iso_Window window, LOCAL u64* sum)
-{
+RARE void iso_flush(iso_Window window, LOCAL u64* sum) {
     bool open = window.limit != 0.0;
 #if IS_CUDA
     // Threads with the same bins, which is usually the whole warp, add up before any atomic.
     u32 waiting = __ballot_sync(WHOLE_WARP, open);
     int lane = THREAD_IN_GROUP % WARP_SIZE;
-    if (waiting != 0u && lane == 0)
-        iso_or_local(sum + DIGITS, SAW_OTHER);
+    if (waiting != 0u && lane == 0) iso_or_local(sum + DIGITS, SAW_OTHER);
     while (waiting != 0u) {
         int top = __shfl_sync(WHOLE_WARP, window.top, __ffs(waiting) - 1);
         bool joins = open && window.top == top;
@@ -126,8 +114,7 @@ RARE void iso_flush(iso_Window window, LOCAL u64* sum)
         waiting &= ~__ballot_sync(WHOLE_WARP, joins);
     }
 #else
-    if (!open)
-        return;
+    if (!open) return;
     iso_or_local(sum + DIGITS, SAW_OTHER);
 #pragma unroll
     for (int level = 0; level < LEVELS; level++)
@@ -135,4 +122,3 @@ RARE void iso_flush(iso_Window window, LOCAL u64* sum)
 #endif
 }
 #endif
-

@@ -101,7 +101,7 @@ impl Drop for Buffer {
 
 /// Borrowed bytes of an array, with no type and no claim to write them.
 #[derive(Clone, Copy)]
-pub struct Span<'a> {
+pub(crate) struct Span<'a> {
     block: Option<&'a Arc<Block>>,
     offset: usize,
     len: usize,
@@ -109,7 +109,7 @@ pub struct Span<'a> {
 
 impl<'a> Span<'a> {
     /// The address for native code on a host queue, aligned for any element even when empty.
-    pub fn host_ptr(self, queue: &RunQueue) -> Result<*mut u8> {
+    pub(crate) fn host_ptr(self, queue: &RunQueue) -> Result<*mut u8> {
         assert!(queue.host_threads().is_some(), "native code runs on the host back end");
         Ok(match self.block_on(queue)? {
             Some(block) => block.memory().host.wrapping_add(self.offset),

@@ -9,8 +9,7 @@ mod storage;
 use std::fmt;
 
 pub(crate) use block::{Access, Block};
-pub(crate) use buffer::Buffer;
-pub use buffer::Span;
+pub(crate) use buffer::{Buffer, Span};
 pub(crate) use mapping::Mapping;
 pub use pool::MemoryPool;
 pub use storage::{DeviceAddress, DeviceStorage, GenericDeviceStorage};

@@ -4,12 +4,11 @@ mod source;
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use isofold_core::{Error, ErrorKind, Result};
 
-pub use source::Source;
-pub(crate) use source::{FaultText, ProgramText};
+pub(crate) use source::{FaultText, ProgramText, Source};
 
 use crate::backend::{Binary, FaultRecord, Module, Stream};
 use crate::constant::require_constant_room;
@@ -18,17 +17,17 @@ use crate::lock;
 
 /// Names a source without building it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ProgramKey(TypeId, u64);
+pub(crate) struct ProgramKey(TypeId, u64);
 
 impl ProgramKey {
     /// The key of the source that `T` stands for.
-    pub fn of<T: ?Sized + 'static>() -> Self {
+    pub(crate) fn of<T: ?Sized + 'static>() -> Self {
         Self(TypeId::of::<T>(), 0)
     }
 
     /// The key of one of several sources that the type stands for.
     #[must_use]
-    pub fn variant(self, variant: u64) -> Self {
+    pub(crate) fn variant(self, variant: u64) -> Self {
         Self(self.0, variant)
     }
 }
@@ -60,7 +59,8 @@ pub(crate) fn blame(kernel: &str, error: Error) -> Error {
     Error::new(error.kind(), format!("kernel `{kernel}`: {error}"))
 }
 
-type Compiled = Arc<OnceLock<Result<Arc<Program>>>>;
+/// Stays empty after a failure, since a device that was out of memory may have room later.
+type Compiled = Arc<Mutex<Option<Arc<Program>>>>;
 
 /// A device's programs. Threads that want the same new one wait for one compilation.
 #[derive(Default)]
@@ -78,7 +78,11 @@ impl Programs {
         text: impl FnOnce() -> Result<ProgramText>,
     ) -> Result<Arc<Program>> {
         let compiled = Arc::clone(lock(&self.compiled).entry(key).or_default());
-        compiled.get_or_init(|| self.compile(device, text()?).map(Arc::new)).clone()
+        let mut compiled = lock(&compiled);
+        Ok(Arc::clone(match &mut *compiled {
+            Some(program) => program,
+            empty => empty.insert(Arc::new(self.compile(device, text()?)?)),
+        }))
     }
 
     fn compile(&self, device: &Device, program: ProgramText) -> Result<Program> {

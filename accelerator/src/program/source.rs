@@ -76,7 +76,7 @@ impl Parameter {
 /// The parameters and the C statements of one position of a launch or a reduction.
 ///
 /// The text is written against `device_code/prelude.h`, which makes it both CUDA and OpenCL.
-pub struct Source {
+pub(crate) struct Source {
     name: String,
     definitions: String,
     parameters: Vec<Parameter>,
@@ -86,34 +86,34 @@ pub struct Source {
 
 impl Source {
     /// An empty source, which errors call `name`.
-    pub fn new(name: &str) -> Self {
+    pub(crate) fn new(name: &str) -> Self {
         let (definitions, body) = Default::default();
         Self { name: name.to_owned(), definitions, parameters: Vec::new(), body, faults: None }
     }
 
     /// Adds types, functions or macros, which go straight after the prelude.
-    pub fn define(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn define(&mut self, text: &str) -> &mut Self {
         self.definitions.extend([text, "\n"]);
         self
     }
 
     /// Adds a parameter that points to elements to read.
-    pub fn input(&mut self, c_type: &str, name: &str) -> &mut Self {
+    pub(crate) fn input(&mut self, c_type: &str, name: &str) -> &mut Self {
         self.parameter(Role::Input, c_type, name)
     }
 
     /// Adds a parameter that points to elements to read and write.
-    pub fn output(&mut self, c_type: &str, name: &str) -> &mut Self {
+    pub(crate) fn output(&mut self, c_type: &str, name: &str) -> &mut Self {
         self.parameter(Role::Output, c_type, name)
     }
 
     /// Adds a parameter that is passed by value.
-    pub fn value(&mut self, c_type: &str, name: &str) -> &mut Self {
+    pub(crate) fn value(&mut self, c_type: &str, name: &str) -> &mut Self {
         self.parameter(Role::Value, c_type, name)
     }
 
     /// Adds a parameter that points to `elements` in constant memory, of `bytes` in all.
-    pub fn constant(
+    pub(crate) fn constant(
         &mut self,
         c_type: &str,
         name: &str,
@@ -124,13 +124,13 @@ impl Source {
     }
 
     /// Adds statements. They see `position` and the parameters, and may `return`.
-    pub fn body(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn body(&mut self, text: &str) -> &mut Self {
         self.body.extend(text.lines().flat_map(|line| ["    ", line, "\n"]));
         self
     }
 
     /// Lets the body call `RAISE_FAULT(code, a, b, c)`, which `explain` puts into words.
-    pub fn faults(
+    pub(crate) fn faults(
         &mut self,
         explain: impl Fn(u32, [u64; 3]) -> String + Send + Sync + 'static,
     ) -> &mut Self {
@@ -139,7 +139,7 @@ impl Source {
     }
 
     /// The whole program of a plain launch.
-    pub fn launch_text(self) -> String {
+    pub(crate) fn launch_text(self) -> String {
         self.for_launch().text
     }
 

@@ -8,8 +8,7 @@ use crate::lock;
 
 impl RunQueue {
     /// Keeps `error` for the next barrier, wait or read, unless an earlier one is kept.
-    #[doc(hidden)]
-    pub fn raise(&self, error: Error) {
+    pub(crate) fn raise(&self, error: Error) {
         lock(&self.0.fault).get_or_insert(error);
     }
 

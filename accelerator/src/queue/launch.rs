@@ -64,7 +64,7 @@ impl Launcher {
 }
 
 /// The values of a launch, in the order of its [`Source`]'s parameters.
-pub struct Arguments<'a> {
+pub(crate) struct Arguments<'a> {
     queue: &'a RunQueue,
     lists: &'a mut Lists,
 }
@@ -75,33 +75,33 @@ impl<'a> Arguments<'a> {
     }
 
     /// Binds an array that the kernel reads.
-    pub fn input(&mut self, span: Span<'_>) -> Result<()> {
+    pub(crate) fn input(&mut self, span: Span<'_>) -> Result<()> {
         let place = self.track(span, Access::Read)?;
         self.lists.arguments.push(Argument::Array(place));
         Ok(())
     }
 
     /// Binds an array that the kernel reads and writes.
-    pub fn output(&mut self, span: Span<'_>) -> Result<()> {
+    pub(crate) fn output(&mut self, span: Span<'_>) -> Result<()> {
         let place = self.track(span, Access::Write)?;
         self.lists.arguments.push(Argument::Array(place));
         Ok(())
     }
 
     /// Binds a copy of `value`.
-    pub fn value<T: Pod>(&mut self, value: &T) {
+    pub(crate) fn value<T: Pod>(&mut self, value: &T) {
         self.bytes(bytemuck::bytes_of(value));
     }
 
     /// Binds a copy of a value's bytes.
-    pub fn bytes(&mut self, bytes: &[u8]) {
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         let start = self.lists.values.len();
         self.lists.values.extend_from_slice(bytes);
         self.lists.arguments.push(Argument::Value(start..self.lists.values.len()));
     }
 
     /// Binds the present value of a [`Constant`](crate::Constant), given its span and version.
-    pub fn constant(&mut self, span: Span<'_>, version: u64) -> Result<()> {
+    pub(crate) fn constant(&mut self, span: Span<'_>, version: u64) -> Result<()> {
         let memory = self.track(span, Access::Read)?.memory;
         self.lists.arguments.push(Argument::Constant { memory, bytes: span.len(), version });
         Ok(())
@@ -168,8 +168,7 @@ impl RunQueue {
     /// # Safety
     /// Equal keys mean equal sources. `bind` follows the source's parameters, and the caller has
     /// the outputs to itself. The body stays inside its arrays, and positions do not race.
-    #[doc(hidden)]
-    pub unsafe fn launch_source(
+    pub(crate) unsafe fn launch_source(
         &self,
         key: ProgramKey,
         count: usize,

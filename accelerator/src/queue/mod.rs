@@ -13,9 +13,8 @@ use std::sync::{Arc, Mutex};
 use isofold_core::{Error, Result};
 
 pub use event::Event;
-pub use launch::Arguments;
 use launch::Launcher;
-pub(crate) use launch::Lists;
+pub(crate) use launch::{Arguments, Lists};
 pub(crate) use timeline::{Step, Timeline};
 
 use crate::backend::Stream;
@@ -118,8 +117,7 @@ impl RunQueue {
     }
 
     /// The threads to run native code on, if this is a queue of the host.
-    #[doc(hidden)]
-    pub fn host_threads(&self) -> Option<&Threads> {
+    pub(crate) fn host_threads(&self) -> Option<&Threads> {
         self.0.timeline.is_none().then(|| &self.0.runner.0.threads)
     }
 

@@ -14,7 +14,8 @@ use isofold_core::{Dot, Reduction, Result};
 
 pub use arrays::Numbered;
 use device::Scratch;
-pub use pending::{Folded, Pending};
+pub(crate) use pending::Folded;
+pub use pending::Pending;
 
 use crate::{ArrayView, RunQueue};
 

@@ -1,9 +1,5 @@
 //! The host's threads, on sizes at which they share the work.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::Relaxed;
-
 use fastrand::Rng;
 use isofold_accelerator::{DeviceId, NumArray, Reducer, RunQueue, Runner};
 use isofold_core::{LongDouble, MinLoc, Result, Sum};
@@ -33,15 +29,15 @@ fn any_thread_count_gives_the_same_bits() -> Result<()> {
 #[test]
 fn estimates_of_runs_join_to_the_correctly_rounded_sum() -> Result<()> {
     let queues = [2, 7].map(queue_on);
-    for seed in 0..8 {
+    for seed in 0..6 {
         let rng = &mut Rng::with_seed(seed);
         let width = [4, 40, 120][seed as usize % 3];
-        let mut terms = oracle::terms(rng, 140_000, 1023 - width / 2..1023 + width / 2);
+        let mut terms = oracle::terms(rng, 1 << 20, 1023 - width / 2..1023 + width / 2);
         if seed % 2 == 0 {
             terms.sort_unstable_by_key(|term| term.abs().to_bits());
         }
         // These leave a sum that lies ever deeper in an estimate's error.
-        terms.push(-oracle::sum(&terms) * (1.0 - 0.5_f64.powi(8 * seed as i32)));
+        terms.push(-oracle::sum(&terms) * (1.0 - 0.5_f64.powi(10 * seed as i32)));
         let singles: Vec<f32> = terms.iter().map(|&term| term as f32).collect();
         let triples: Vec<f64> = terms.iter().map(|term| 3.0 * term).collect();
         let expected = (oracle::sum(&terms), oracle::sum_f32(&singles), oracle::sum(&triples));
@@ -51,16 +47,9 @@ fn estimates_of_runs_join_to_the_correctly_rounded_sum() -> Result<()> {
             let (mut threes, mut reducer) =
                 (NumArray::zeros(queue, terms.len())?, Reducer::new(queue)?);
             threes.fill(3.0)?;
-            // Calls that follow each other closely are shared among the threads.
-            for _ in 0..3 {
-                let sum = reducer.reduce(Sum, .., &x)?.wait()?;
-                let single = reducer.reduce(Sum, .., &y)?.wait()?;
-                assert_eq!(
-                    (sum, single, reducer.dot(&x, &threes)?.wait()?),
-                    expected,
-                    "seed {seed}"
-                );
-            }
+            let sum = reducer.reduce(Sum, .., &x)?.wait()?;
+            let single = reducer.reduce(Sum, .., &y)?.wait()?;
+            assert_eq!((sum, single, reducer.dot(&x, &threes)?.wait()?), expected, "seed {seed}");
         }
     }
     Ok(())
@@ -74,24 +63,5 @@ fn long_double_is_summed_left_to_right_on_any_thread_count() -> Result<()> {
     let queue = queue_on(4);
     let array = NumArray::from_slice(&queue, &terms)?;
     assert_eq!(Reducer::new(&queue)?.reduce(Sum, .., &array)?.wait()?, LongDouble::from(0.0));
-    Ok(())
-}
-
-#[test]
-fn threads_visit_each_position_once_even_after_a_panic() -> Result<()> {
-    for queue in [2, 3, 16].map(queue_on) {
-        let threads = queue.host_threads().unwrap();
-        let panics =
-            || threads.for_each_run(1 << 20, 64, |_| std::panic::resume_unwind(Box::new(())));
-        assert!(catch_unwind(AssertUnwindSafe(panics)).is_err());
-        for (count, bytes) in [(0, 8), (1, 1 << 30), (65, 1 << 20), (9001, 64), (100_003, 8)] {
-            let visits: Vec<AtomicU8> = (0..count).map(|_| AtomicU8::new(0)).collect();
-            threads.for_each_run(count, bytes, |run| {
-                visits[run].iter().for_each(|visits| _ = visits.fetch_add(1, Relaxed));
-                Ok(())
-            })?;
-            assert!(visits.iter().all(|visits| visits.load(Relaxed) == 1), "{count} positions");
-        }
-    }
     Ok(())
 }

@@ -39,6 +39,23 @@ fn the_environment_can_lower_the_architecture() -> Result<()> {
 
 #[test]
 #[ignore = "needs a CUDA device"]
+fn a_kernel_may_have_more_than_48_kib_of_shared_memory() -> Result<()> {
+    const SOURCE: &str = r#"extern "C" __global__ void last(int* x) {
+        extern __shared__ volatile int tile[];
+        tile[16383] = 7;
+        *x = tile[16383];
+    }"#;
+    let mut x = NumArray::<i32>::zeros(&queue(), 1)?;
+    let mut kernel = RawKernel::new(x.queue(), Language::Cuda, SOURCE, "last")?;
+    kernel.set_shared_bytes(64 << 10);
+    // SAFETY: one thread writes the one element, and the last of its shared memory.
+    unsafe { kernel.launch([1], [1], &[RawArgument::output(&mut x)])? };
+    assert_eq!(x.to_vec()?, [7]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a CUDA device"]
 fn cached_memory_gives_way_to_a_request_that_would_not_fit() -> Result<()> {
     if !child::is_child() {
         child::rerun(&[("CUDA_SIM_MEMORY", "16777216".as_ref())]);

@@ -242,6 +242,14 @@ pub(crate) const TESTS: &[Lane] = &[
         steps: PAST_TWO_GIB,
     },
     Lane {
+        name: "opencl-4gib",
+        about: "a reduction of more than 2^32 terms on opencl:0",
+        slow: true,
+        needs: &[OPENCL],
+        setting: Setting::OPENCL,
+        steps: &[Test("-p isofold-accelerator -F cuda,opencl -- slow_")],
+    },
+    Lane {
         name: "gpu-bundle",
         about: "the GPU bundle's script on a simulated cuda:0",
         slow: true,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
 use cudarc::driver::{DriverError, result as driver};
 use isofold_core::{Error, ErrorKind, Result};
-use isofold_devinfo::DeviceInfo;
+use isofold_devinfo::{DeviceId, DeviceInfo};
 
 use super::{Backend, Binary, Memory, Stream, Target};
 use crate::tuning::GPU_GROUP_SIZE;
@@ -125,11 +125,16 @@ impl Backend for Cuda {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         // The driver grants managed memory of any size, and fails only when it is touched.
-        if kind == MemoryKind::Unified && bytes as u64 > self.info.memory_size() {
+        let both = self.info.memory_size().saturating_add(DeviceId::HOST.info()?.memory_size());
+        if bytes as u64 > both {
             return Ok(None);
         }
         match self.context.allocate(kind, bytes) {
             Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => Ok(None),
+            // The system may refuse to lock the pages.
+            Err(DriverError(
+                CUresult::CUDA_ERROR_INVALID_VALUE | CUresult::CUDA_ERROR_OPERATING_SYSTEM,
+            )) if kind == MemoryKind::Pinned => Ok(None),
             outcome => outcome.map(Some).map_err(failed_to("allocate memory")),
         }
     }

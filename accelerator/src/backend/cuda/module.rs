@@ -12,6 +12,9 @@ use super::stream::address;
 use super::{Context, failed_to};
 use crate::backend::{Argument, Binary, Geometry, Module, c_string, no_such_entry};
 
+/// A kernel must ask for more shared memory than this. An H100 gives up to 227 KiB.
+const SHARED_BYTES_UNASKED: u32 = 48 << 10;
+
 struct LoadedModule(Context, sys::CUmodule);
 
 // SAFETY: a module may be used from any thread.
@@ -180,6 +183,12 @@ impl Module for Functions {
         let launched = context.run(|| unsafe {
             self.update_constants(arguments)?;
             let (function, shared) = (self.functions[entry], narrow(geometry.shared_bytes));
+            if shared > SHARED_BYTES_UNASKED {
+                let limit =
+                    sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                sys::cuFuncSetAttribute(function, limit, shared.try_into().unwrap_or(i32::MAX))
+                    .result()?;
+            }
             driver::launch_kernel(function, grid, block, shared, self.stream, &mut self.pointers)
         });
         launched.map_err(|error| {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use isofold_core::{Error, ErrorKind, Result};
 
 pub(crate) use cores::share_of_cores;
-pub use threads::Threads;
+pub(crate) use threads::Threads;
 
 use super::{Backend, Binary, Memory, Stream, Target};
 use crate::tuning::HOST_ALIGNMENT;

@@ -17,7 +17,7 @@ use crate::tuning::{
 };
 
 /// The threads of a host runner.
-pub struct Threads {
+pub(crate) struct Threads {
     count: usize,
     team: Mutex<Team>,
 }
@@ -52,7 +52,7 @@ impl Threads {
     /// Calls `work` on runs that together hold each position of `0..count` once.
     ///
     /// Every run is tried, and the error of the lowest one that fails comes back.
-    pub fn for_each_run(
+    pub(crate) fn for_each_run(
         &self,
         count: usize,
         bytes_per_position: usize,
@@ -135,5 +135,32 @@ impl Threads {
             }
         });
         *last_call = Instant::now();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+    use std::sync::atomic::AtomicU8;
+
+    use super::*;
+
+    #[test]
+    fn each_position_is_visited_once_even_after_a_panic() -> Result<()> {
+        for threads in [2, 3, 16] {
+            let threads = Threads::start(threads)?;
+            let panics = || threads.for_each_run(1 << 20, 64, |_| resume_unwind(Box::new(())));
+            assert!(catch_unwind(AssertUnwindSafe(panics)).is_err());
+            for (count, bytes) in [(0, 8), (1, 1 << 30), (65, 1 << 20), (9001, 512), (100_003, 64)]
+            {
+                let visits: Vec<AtomicU8> = (0..count).map(|_| AtomicU8::new(0)).collect();
+                threads.for_each_run(count, bytes, |run| {
+                    visits[run].iter().for_each(|visits| _ = visits.fetch_add(1, Relaxed));
+                    Ok(())
+                })?;
+                assert!(visits.iter().all(|visits| visits.load(Relaxed) == 1), "{count} positions");
+            }
+        }
+        Ok(())
     }
 }

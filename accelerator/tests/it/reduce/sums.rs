@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use isofold_accelerator::{IndexList, NumArray};
-use isofold_core::{ExactSum, FastSum, Result, Sum};
+use isofold_core::{ExactSum, FastSum, MaxLoc, Result, Sum};
 
 use super::{edge_lengths, reduce, reducer};
 use crate::support::{oracle, scaled};
@@ -172,12 +172,24 @@ fn large_sum_of_odd_integers_has_its_closed_form() {
 #[test]
 fn large_sum_of_equal_terms_does_not_overflow_a_level() -> Result<()> {
     let mut reducer = reducer();
-    let per_unit = if reducer.queue().language().is_some() { 1 << 22 } else { 1 << 18 };
-    let count = (reducer.queue().runner().device().compute_units() * per_unit).next_power_of_two();
+    let per_unit = if reducer.queue().language().is_some() { 1 << 23 } else { 1 << 18 };
+    let units = reducer.queue().runner().device().compute_units();
+    let count = (units * per_unit).next_power_of_two().min(1 << 30);
     let mut array = NumArray::zeros(reducer.queue(), count)?;
     // The largest term of one of the bins that a GPU thread cuts the range into.
     let term = f64::from_bits(((1 + 40 * 26 - 13) << 52) - 1);
     array.fill(term)?;
     assert_eq!(reducer.reduce(Sum, .., &array)?.wait()?, term * count as f64);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with 5 GiB"]
+fn slow_counts_and_ids_go_past_32_bits() -> Result<()> {
+    let (mut reducer, count) = (reducer(), (1 << 32) + 1000);
+    let mut array = NumArray::<u8>::zeros(reducer.queue(), count)?;
+    array.slice_mut(count - 9..).fill(3)?;
+    let (sum, greatest) = reducer.reduce((Sum, MaxLoc), .., &array)?.wait()?;
+    assert_eq!((sum, greatest.value, greatest.id), (27, 3, count as u64 - 9));
     Ok(())
 }
