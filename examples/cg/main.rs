@@ -10,6 +10,7 @@ mod matrix;
 mod matrix_market;
 mod rows;
 mod solver;
+mod tidy;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

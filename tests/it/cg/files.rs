@@ -36,6 +36,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         ring.replace(' ', " \t").to_uppercase(),
         ring.replace("\n4 3", "\n% The second half.\n4 3"),
         ring.replace("1250.5", "+1.2505E+03").replace("-0.001", "-.1e-2"),
+        ring.replace("1250.5", "0.12505D+04").replace("\n5 4 ", "\n+5\u{a0}04 "),
     ] {
         assert_eq!(solve(&saved), ring_report(), "{saved}");
     }
@@ -55,6 +56,17 @@ fn a_general_file_in_any_order_reads_as_the_symmetric_one() {
         }
     }
     assert_eq!(solve(general), ring_report());
+}
+
+#[test]
+fn a_symmetric_file_may_hold_either_triangle_but_not_both() {
+    let ring = fs::read_to_string(RING).unwrap();
+    let mirrored = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        [row, column, value] => format!("{column} {row} {value}\n"),
+        _ => format!("{line}\n"),
+    };
+    assert_eq!(solve(ring.lines().map(mirrored).collect::<String>()), ring_report());
+    is_refused(&ring.replace("\n4 3", "\n3 4"), "line 9: a `symmetric` file has entries in both");
 }
 
 /// `b = (3, 3)` is an eigenvector, so one exact step gives `x = (1, 1)`.
@@ -77,11 +89,15 @@ fn a_broken_file_is_one_message_that_names_it() {
     is_refused("1 1 1\n1 1 2.0\n", "not a Matrix Market file");
     is_refused(&GENERAL.replace("real", "complex"), "`complex`");
     is_refused(&GENERAL.replace("real", "pattern"), "`pattern`");
+    is_refused(&GENERAL.replace("general", "skew-symmetric"), "`skew-symmetric`");
+    is_refused(&GENERAL.replace("general", "general\0"), "`general\\0`");
     for (rest, cause) in [
         ("", "ends before"),
+        ("2 2\n1 1 1\n", "line 2: `2 2` is not the rows, columns and entries"),
+        ("0 0 0\n", "0"),
         ("2 3 2\n1 1 1\n2 2 1\n", "not square: it has 2 rows and 3 columns"),
         ("2 2 2\n1 1 1\n", "2 entries required"),
-        ("2 2 2\n1 1 1\n2 2.5\n", "line 4: `2.5`"),
+        ("2 2 2\n1 1 1\n2 2.5\n", "line 4: `2 2.5`"),
         ("2 2 2\n1 1 1\n2 2 1,5\n", "line 4: `1,5`"),
         ("2 2 2\n1 1 1\n2 2\n", "line 4"),
         ("2 2 2\n0 0 1\n1 1 1\n", "line 3"),
