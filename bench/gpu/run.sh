@@ -37,7 +37,7 @@ step() {
         *) outcome="FAILED: see $name.txt" ;;
         esac
     fi
-    printf '%-28s %3d s  %s\n' "$name" $((SECONDS - start)) "$outcome" | tee -a summary.txt
+    printf '%-30s %3d s  %s\n' "$name" $((SECONDS - start)) "$outcome" | tee -a summary.txt
     [[ $outcome == passed ]] || failed=1
     [[ $outcome == passed ]]
 }
@@ -65,9 +65,13 @@ if [[ -z ${NO_TOOLKIT:-} ]]; then
     export ISOFOLD_TEST_SMALL=1
     # Some tests make the driver refuse a request on purpose, which is no fault in a kernel.
     sanitizer=(compute-sanitizer --error-exitcode 1 --report-api-errors no --tool)
-    tests=("$bundle/tests/accelerator-it" "${selection[@]}" --skip large --skip nvrtc)
-    step memcheck 150 "${sanitizer[@]}" memcheck "${tests[@]}"
-    step racecheck 90 "${sanitizer[@]}" racecheck "${tests[@]}" reduc
+    selection+=(--skip large --skip nvrtc)
+    for tests in accelerator-it accelerator-kernels; do
+        checked=("$bundle/tests/$tests" "${selection[@]}")
+        step "memcheck-$tests" 120 "${sanitizer[@]}" memcheck "${checked[@]}"
+        # Only reductions use shared memory.
+        step "racecheck-$tests" 60 "${sanitizer[@]}" racecheck "${checked[@]}" reduc
+    done
 fi
 
 echo "The results are in $results"

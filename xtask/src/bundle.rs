@@ -16,7 +16,7 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
 
     let mut programs = Vec::new();
     let build =
-        "build --release --features cuda -p isofold-cli -p isofold-bench --bin isofold --bin cub";
+        "build --release -F cuda,opencl -p isofold-cli -p isofold-bench --bin isofold --bin cub";
     for program in executables(sh, build)? {
         programs.push((format!("bin/{}", program.name), program.path));
     }

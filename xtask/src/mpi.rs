@@ -1,6 +1,9 @@
 //! The two MPIs that Debian installs side by side.
 
-use xshell::Shell;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
 
 use crate::workspace;
 
@@ -22,11 +25,31 @@ impl Mpi {
     /// Makes the commands of `sh` build with this MPI.
     pub(crate) fn choose(self, sh: &Shell) {
         // Changing MPICC does not rebuild mpi-sys, so each MPI has a target folder of its own.
-        sh.set_var("CARGO_TARGET_DIR", workspace::target().join(self.suffix()));
+        sh.set_var("CARGO_TARGET_DIR", self.target());
         sh.set_var("MPICC", format!("mpicc.{}", self.suffix()));
         for (name, value) in OPEN_MPI_IN_A_CONTAINER {
             sh.set_var(name, value);
         }
+    }
+
+    /// Starts a new target folder from a copy of what is already compiled, less what depends on an
+    /// MPI. That spares building most crates again. `sh` must have chosen this MPI.
+    pub(crate) fn seed_target(self, sh: &Shell) -> Result<()> {
+        let own = self.target().join("debug");
+        let sources = [self.other().target(), workspace::target()].map(|root| root.join("debug"));
+        let source = sources.iter().find(|source| source.join("deps").is_dir());
+        let Some(source) = source.filter(|_| !own.exists()) else { return Ok(()) };
+
+        // Under another name until it is clean, so that an interrupted run leaves no wrong MPI.
+        let staging = self.target().join("staging");
+        let copy = staging.join("debug");
+        sh.remove_path(&staging)?;
+        sh.create_dir(&copy)?;
+        let parts = [".fingerprint", "build", "deps"].map(|part| source.join(part));
+        cmd!(sh, "cp -a {parts...} {copy}").run()?;
+        cmd!(sh, "cargo clean --quiet --target-dir {staging} -p mpi-sys -p mpi").run()?;
+        std::fs::rename(copy, own)?;
+        Ok(sh.remove_path(staging)?)
     }
 
     pub(crate) fn launcher(self) -> String {
@@ -38,6 +61,10 @@ impl Mpi {
             Self::OpenMpi => Self::Mpich,
             Self::Mpich => Self::OpenMpi,
         }
+    }
+
+    fn target(self) -> PathBuf {
+        workspace::target().join(self.suffix())
     }
 
     fn suffix(self) -> &'static str {

@@ -20,6 +20,8 @@ pub(crate) const LINTS: &[Lane] = &[
     Lane {
         name: "clippy",
         about: "every target of every crate, without MPI",
+        // It needs no MPI, but in that target folder the next lane reuses its work.
+        setting: Setting::HOST.on_open_mpi(),
         steps: &[Cargo("clippy --workspace --all-targets --features cuda,opencl -- -D warnings")],
         ..LANE
     },
@@ -34,7 +36,7 @@ pub(crate) const LINTS: &[Lane] = &[
     Lane {
         name: "rustdoc",
         about: "the API documentation",
-        steps: &[Cargo("RUSTDOCFLAGS=-Dwarnings doc --workspace --no-deps --features cuda,opencl")],
+        steps: &[Cargo("RUSTDOCFLAGS=-Dwarnings doc --no-deps --features cuda,opencl")],
         ..LANE
     },
     Lane {

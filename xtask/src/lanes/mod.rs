@@ -127,7 +127,7 @@ impl Lane {
 
     fn run_step(&self, sh: &Shell, step: &Step) -> Result<()> {
         let sh = &sh.clone();
-        self.setting.apply(sh);
+        self.setting.apply(sh)?;
         match *step {
             Step::Test(line) => self.setting.test(sh, &take_variables(sh, line)),
             Step::Cargo(line) => {

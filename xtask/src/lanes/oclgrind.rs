@@ -20,7 +20,7 @@ const OPTIONS: [&str; 8] = [
 ];
 
 pub(super) fn test(sh: &Shell, for_cargo: &[&str], selection: &[&str]) -> Result<()> {
-    let build = format!("test --no-run --tests {}", for_cargo.join(" "));
+    let build = format!("test --no-run {}", for_cargo.join(" "));
     let log = &workspace::target().join("oclgrind.log");
     let mut failures = Vec::new();
     for program in executables(sh, &build)?.iter().filter(|program| program.is_test) {

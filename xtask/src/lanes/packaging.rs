@@ -51,7 +51,10 @@ pub(super) fn crates_package(sh: &Shell) -> Result<()> {
             ensure!(files.lines().any(|file| file == licence), "{name} does not package {licence}");
         }
     }
-    Ok(cmd!(sh, "cargo package --allow-dirty --workspace").run()?)
+    // Building the benchmarks' peers would double the time, for a crate that is never published.
+    let package = || cmd!(sh, "cargo package --allow-dirty --workspace");
+    package().arg("--no-verify").run()?;
+    Ok(package().args(["--exclude", "isofold-bench", "--exclude", "xtask"]).run()?)
 }
 
 /// The command installs from a clone of the last commit, and needs no source file to run.
@@ -61,7 +64,9 @@ pub(super) fn installs_from_git(sh: &Shell) -> Result<()> {
     sh.change_dir(prefix);
     cmd!(sh, "git clone --quiet {root} clone").run()?;
     let url = format!("file://{}/clone", prefix.display());
-    cmd!(sh, "cargo install --locked --git {url} --root {prefix} isofold-cli").run()?;
+    // Unoptimized and in our target folder, it reuses the dependencies that the tests built.
+    let install = cmd!(sh, "cargo install --locked --git {url} --root {prefix} isofold-cli");
+    install.args(["--debug", "--target-dir"]).arg(workspace::target()).run()?;
     sh.remove_path("clone")?;
 
     let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (3,)}\n";

@@ -42,7 +42,7 @@ impl Setting {
         Self { mpi: Some(Mpi::Mpich), ..self }
     }
 
-    pub(super) fn apply(self, sh: &Shell) {
+    pub(super) fn apply(self, sh: &Shell) -> Result<()> {
         let (id, shape) = match self.device {
             Device::Host => ("host", ""),
             Device::OpenCl => ("opencl:0", "cpu"),
@@ -65,22 +65,27 @@ impl Setting {
         sh.set_var("PIP_NO_CACHE_DIR", "1");
         if let Some(mpi) = self.mpi {
             mpi.choose(sh);
+            mpi.seed_target(sh)?;
             sh.set_var("ISOFOLD_TEST_MPIEXEC", mpi.launcher());
             sh.set_var("ISOFOLD_TEST_OTHER_MPIEXEC", mpi.other().launcher());
         }
+        Ok(())
     }
 
     /// Runs `cargo test ARGUMENTS` with the ignored tests too, less those that cannot run here.
     pub(super) fn test(self, sh: &Shell, arguments: &[&str]) -> Result<()> {
         let mut halves = arguments.split(|&word| word == "--");
         let (for_cargo, filters) = (halves.next().unwrap_or(&[]), halves.next().unwrap_or(&[]));
+        // Doctests have a step of their own, since the selection would run the ignored ones.
+        let targets = (!for_cargo.contains(&"--test")).then_some("--tests");
+        let for_cargo = &[for_cargo, targets.as_slice()].concat();
         let mut selection = [&["--include-ignored"], filters].concat();
         let slow = (!filters.contains(&"slow_")).then_some("slow_");
         selection.extend(self.unable_to_run(sh).chain(slow).flat_map(|word| ["--skip", word]));
         let selection = &selection;
 
         // A renamed test must not leave a lane that passes with nothing in it.
-        let list = cmd!(sh, "cargo test --tests {for_cargo...} -- --list {selection...}");
+        let list = cmd!(sh, "cargo test {for_cargo...} -- --list {selection...}");
         let is_empty = !workspace::stdout(list)?.lines().any(|line| line.ends_with(": test"));
         let lacks_data = !(REAL_DATA.is_met)(sh);
         ensure!(!is_empty || lacks_data, "`{}` selects no test", arguments.join(" "));
@@ -89,7 +94,7 @@ impl Setting {
             return oclgrind::test(sh, for_cargo, selection);
         }
         let wrapper = (self.device == Device::CudaSimulator).then(workspace::cuda_simulator);
-        let test = ["cargo", "test", "--quiet", "--no-fail-fast", "--tests"];
+        let test = ["cargo", "test", "--quiet", "--no-fail-fast"];
         Ok(cmd!(sh, "env {wrapper...} {test...} {for_cargo...} -- {selection...}").run()?)
     }
 

@@ -21,20 +21,20 @@ const ON_A_DEVICE: &[Step] = &[
     Test("-p isofold -F cuda,opencl -- device"),
 ];
 
-const ON_AN_MPI: &[Step] = &[
-    Test("-p isofold-parallel -F mpi -- mpi"),
-    Test("-p isofold-cli -F mpi -- mpi::"),
-    Cargo("test --no-run -p isofold -F cuda,opencl,mpi"),
-    Test("-p isofold -F cuda,opencl,mpi -- mpi::"),
-];
+// The three crates that have MPI tests share one build for each MPI.
+const WITH_MPI: Step =
+    Cargo("test --no-run -p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi");
+
+const ON_AN_MPI: &[Step] =
+    &[WITH_MPI, Test("-p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi -- mpi::")];
 
 const ON_AN_MPI_AND_A_DEVICE: &[Step] = &[
-    Test("-p isofold-cli -F mpi -- mpi::device"),
-    Cargo("test --no-run -p isofold -F cuda,opencl,mpi"),
-    Test("-p isofold -F cuda,opencl,mpi -- mpi::device"),
+    WITH_MPI,
+    Test("-p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi -- mpi::device"),
 ];
 
-const PAST_TWO_GIB: &[Step] = &[Test("-p isofold-parallel -F mpi -- slow_")];
+const PAST_TWO_GIB: &[Step] =
+    &[Test("-p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi -- slow_")];
 
 pub(crate) const TESTS: &[Lane] = &[
     Lane {
@@ -94,7 +94,7 @@ pub(crate) const TESTS: &[Lane] = &[
     Lane {
         name: "release",
         about: "the kernel subset on the host, optimized",
-        steps: &[Test("--release -p isofold-accelerator -- release subset::")],
+        steps: &[Test("--release -p isofold-accelerator --test kernels -- release subset::")],
         ..LANE
     },
     Lane {
