@@ -1,7 +1,7 @@
 //! Saves a field as a NumPy file and as a picture. A failure leaves an existing file as it was.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -74,7 +74,12 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
 /// The file that `path` leads to, and a draft beside it that will take its place. A pipe or a
 /// device such as `/dev/null` has no draft, since it must be written and not replaced.
 fn open(path: &Path) -> Result<(PathBuf, Option<NamedTempFile>)> {
-    let old = fs::metadata(path).ok();
+    let old = match fs::metadata(path) {
+        Ok(old) => Some(old),
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+        Err(_) if path.is_symlink() => return open(&path.with_file_name(fs::read_link(path)?)),
+        Err(_) => None,
+    };
     let ends_like_a_folder = path.to_string_lossy().ends_with(path::is_separator);
     ensure!(!path.is_dir() && !ends_like_a_folder, "it names a folder");
     if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -85,10 +90,10 @@ fn open(path: &Path) -> Result<(PathBuf, Option<NamedTempFile>)> {
     let folder = fs::canonicalize(folder)?;
     // With a closure, the draft gets the usual permissions in place of private ones.
     let draft = tempfile::Builder::new().make_in(&folder, |path| File::create_new(path))?;
-    match (File::options().write(true).open(&target), old) {
-        (Ok(_), Some(old)) => draft.as_file().set_permissions(old.permissions())?,
-        (Err(error), _) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
-        _ => {}
+    if let Some(old) = old {
+        // A rename would not respect a read-only file.
+        File::options().write(true).open(&target)?;
+        draft.as_file().set_permissions(old.permissions())?;
     }
     Ok((folder.join(name), Some(draft)))
 }

@@ -59,14 +59,14 @@ fn bad_input_is_refused_and_the_old_file_is_kept() {
 
 #[cfg(unix)]
 #[test]
-fn a_file_is_replaced_through_its_link_and_keeps_its_permissions() {
+fn a_file_is_made_and_replaced_through_its_link_and_keeps_its_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = tempdir().unwrap();
     let (old, link) = (folder.path().join("old.npy"), folder.path().join("link.npy"));
-    fs::write(&old, [7; 10_000]).unwrap();
-    fs::set_permissions(&old, fs::Permissions::from_mode(0o640)).unwrap();
     symlink("old.npy", &link).unwrap();
+    within(folder.path(), on_host("hydro"), "--cells 3 --out link.npy").text();
+    fs::set_permissions(&old, fs::Permissions::from_mode(0o640)).unwrap();
     within(folder.path(), on_host("hydro"), "--cells 2 --out link.npy").text();
     assert_eq!(fs::read(&old).unwrap(), Outcome::of(on_host("hydro"), "--cells 2").file);
     assert_eq!(old.metadata().unwrap().permissions().mode() & 0o777, 0o640);
