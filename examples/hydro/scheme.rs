@@ -11,7 +11,7 @@ const GAMMA: f64 = 1.4;
 const COURANT: f64 = 0.6;
 
 /// The viscosity's speed, as parts of the sound speed and of the jump in velocity across a cell.
-const LINEAR: f64 = 0.2;
+const LINEAR: f64 = 0.3;
 const QUADRATIC: f64 = 1.0;
 
 /// The corners of each face, anticlockwise from outside.

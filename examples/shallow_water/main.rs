@@ -30,7 +30,7 @@ struct Options {
     /// The dam, with still water of depth 1 behind it and 0.1 in front
     #[arg(long, value_enum, default_value_t = Case::Circular)]
     case: Case,
-    /// When to stop [default: 0.2 for circular, 0.1 for stoker]
+    /// When to stop [default: 0.15 for circular, 0.1 for stoker]
     #[arg(long, value_name = "T", value_parser = end_time)]
     time: Option<f64>,
 }
@@ -57,7 +57,7 @@ impl Case {
 
     fn end_time(self) -> f64 {
         match self {
-            Self::Circular => 0.2,
+            Self::Circular => 0.15,
             Self::Stoker => 0.1,
         }
     }
