@@ -11,7 +11,7 @@ pub(crate) const BYTES_WORTH_SHARING: usize = 512 << 10;
 pub(crate) const BYTES_WORTH_WAKING: usize = 4 << 20;
 
 /// The least that a thread claims at a time, so that claiming costs nothing beside the work.
-pub(crate) const SMALLEST_RUN_BYTES: usize = 64 << 10;
+pub(crate) const SMALLEST_RUN_BYTES: usize = 128 << 10;
 
 /// Each thread's share is cut in this many runs, so that others can take over a late thread's.
 pub(crate) const RUNS_PER_THREAD: usize = 8;

@@ -3,12 +3,13 @@
 //! Arguments keep some of the parts: `threads`, `devices`.
 
 use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use isofold::prelude::*;
 use isofold::{DeviceKind, Element, Reduction, devices};
 use isofold_bench::fields::{Kind, MOST_TERMS};
-use isofold_bench::{Table, time_together};
+use isofold_bench::{Table, median, time_together};
 
 const PARTS: [&str; 2] = ["threads", "devices"];
 
@@ -68,17 +69,18 @@ fn two_threads_over_one() -> Result<()> {
 
 /// The second's time over the first's, when each call finds the other threads asleep.
 fn paused_ratio(contenders: &mut [impl FnMut(); 2]) -> f64 {
-    let ratios = (0..15).map(|_| {
+    let deadline = Instant::now() + Duration::from_millis(300);
+    let ratios = (0..).take_while(|&turn| turn < 7 || Instant::now() < deadline).map(|_| {
         let [first, second] = contenders.each_mut().map(|run| {
-            let pause = std::time::Instant::now();
+            let pause = Instant::now();
             while pause.elapsed().as_millis() < 1 {}
-            let start = std::time::Instant::now();
+            let start = Instant::now();
             run();
             start.elapsed().as_secs_f64()
         });
         second / first
     });
-    isofold_bench::median(ratios.collect())
+    median(ratios.collect())
 }
 
 fn device_over_host(device: &DeviceInfo) -> Result<()> {

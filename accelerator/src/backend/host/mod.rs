@@ -1,7 +1,7 @@
 //! The host: every kind of memory is its own, and work is native code on threads.
 
 mod cores;
-mod pages;
+pub(super) mod pages;
 mod threads;
 mod workers;
 

@@ -1,11 +1,13 @@
 //! Huge pages for large arrays, which many Linux systems give only to those who ask.
 
+#[cfg(any(target_os = "linux", feature = "opencl"))]
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
 #[cfg(target_os = "linux")]
-pub(super) fn prefer_huge(first: *mut u8, bytes: usize) {
+pub(crate) fn prefer_huge(first: *mut u8, bytes: usize) {
     use std::ffi::{c_int, c_void};
 
     const MADV_HUGEPAGE: c_int = 14;
-    const HUGE_PAGE: usize = 2 << 20;
     unsafe extern "C" {
         fn madvise(address: *mut c_void, bytes: usize, advice: c_int) -> c_int;
     }
@@ -21,4 +23,4 @@ pub(super) fn prefer_huge(first: *mut u8, bytes: usize) {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn prefer_huge(_: *mut u8, _: usize) {}
+pub(crate) fn prefer_huge(_: *mut u8, _: usize) {}

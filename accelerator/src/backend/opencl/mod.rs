@@ -17,6 +17,7 @@ use opencl3::error_codes::{
 use opencl3::memory::{self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 use opencl3::types::{CL_BLOCKING, cl_int, cl_mem};
 
+use super::host::pages::{HUGE_PAGE, prefer_huge};
 use super::{Backend, Binary, Memory, Place, Stream, Target};
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority, invalid};
@@ -101,6 +102,19 @@ impl OpenCl {
             Err(code) => unsafe { memory::release_mem_object(created) }.and(Err(code)),
         }
     }
+
+    /// A CPU's buffer is plain host memory, which a mapping shows. A failure only loses the hint.
+    fn prefer_huge_pages(&self, memory: Memory, bytes: usize) {
+        if self.info.kind() == DeviceKind::Cpu && self.shares_host_memory && bytes > HUGE_PAGE {
+            // SAFETY: the buffer is new and of this size, and nothing reads through the mapping.
+            let _ = unsafe {
+                self.map(Place { memory, offset: 0 }, bytes, false).and_then(|mapped| {
+                    prefer_huge(mapped, bytes);
+                    self.unmap(memory, mapped)
+                })
+            };
+        }
+    }
 }
 
 fn require_exact_arithmetic(info: &DeviceInfo, device: Device) -> Result<()> {
@@ -149,8 +163,12 @@ impl Backend for OpenCl {
         }
         let placement = if kind == MemoryKind::Device { 0 } else { CL_MEM_ALLOC_HOST_PTR };
         match self.create_buffer(CL_MEM_READ_WRITE | placement, bytes) {
+            Ok(memory) => {
+                self.prefer_huge_pages(memory, bytes);
+                Ok(Some(memory))
+            }
             Err(code) if is_out_of_memory(code) => Ok(None),
-            outcome => outcome.map(Some).map_err(failed_to("allocate memory")),
+            Err(code) => Err(failed_to("allocate memory")(code)),
         }
     }
 
