@@ -51,9 +51,11 @@ fn value(item: &DeriveInput, fields: &[&Field]) -> TokenStream {
     let rt = crate::plumbing();
     let name = &item.ident;
     let (declared, applied, clause) = item.generics.split_for_impl();
-    let visits = fields.iter().map(
-        |Field { ident, ty, .. }| quote_spanned!(ty.span()=> #rt::Value::scalars(&self.#ident, visit);),
-    );
+    let visit = quote!(visit);
+    let visits = fields.iter().map(|Field { ident, ty, .. }| {
+        let field = quote!(&self.#ident);
+        quote_spanned!(ty.span()=> #rt::Value::scalars(#field, #visit);)
+    });
     quote! {
         #[automatically_derived]
         impl #declared #rt::Value for #name #applied #clause {
@@ -125,7 +127,9 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
             type At<#lifetime> = #name #applied;
 
             #[inline(always)]
-            fn assemble<'__a>(#pattern: <Self::Fields as #rt::Parameter>::At<'__a>) -> Self::At<'__a> {
+            fn assemble<'__a>(
+                #pattern: <Self::Fields as #rt::Parameter>::At<'__a>,
+            ) -> Self::At<'__a> {
                 #name { #(#names),* }
             }
         }
@@ -136,7 +140,10 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
         {
             type Key = #keys;
 
-            fn source(&self, _: &'static str) -> <#rt::Bundled<#frozen> as #rt::Parameter>::Source<'_> {
+            fn source(
+                &self,
+                _: &'static str,
+            ) -> <#rt::Bundled<#frozen> as #rt::Parameter>::Source<'_> {
                 #sources
             }
         }

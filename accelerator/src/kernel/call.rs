@@ -30,8 +30,8 @@ pub trait Entry: Helper {
     ) -> Checked<Self::Term>;
 }
 
-/// A [`kernel`](crate::kernel) with its arguments, which [`RunQueue::launch`](crate::RunQueue::launch)
-/// or a [`Reducer`](crate::Reducer) runs.
+/// A [`kernel`](crate::kernel) with its arguments, which
+/// [`RunQueue::launch`](crate::RunQueue::launch) or a [`Reducer`](crate::Reducer) runs.
 #[must_use = "calling a kernel only gathers its arguments; launch or reduce it"]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kernel with its arguments",

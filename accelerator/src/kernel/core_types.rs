@@ -1,5 +1,5 @@
-//! The core types in kernels. The host uses their own operators, and the headers in `translate` have
-//! the same arithmetic for devices.
+//! The core types in kernels. The host uses their own operators, and the headers in `translate`
+//! have the same arithmetic for devices.
 
 use isofold_core::{HpReal, Real2, Real2x2, Real3, Real3x3};
 

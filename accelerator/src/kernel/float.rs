@@ -9,7 +9,10 @@ use super::number::{Arithmetic, Number};
 use super::types::Value;
 
 macro_rules! float {
-    (constants: $($constant:ident)*; methods: $($method:ident($($argument:ident),*) -> $result:ty;)*) => {
+    (
+        constants: $($constant:ident)*;
+        methods: $($method:ident($($argument:ident),*) -> $result:ty;)*
+    ) => {
         /// `f32` or `f64`, as the bound of a generic kernel or helper.
         ///
         /// In a kernel a `T: Float` has every float method of the subset but `to_bits`, and casts

@@ -43,8 +43,8 @@ impl RunQueue {
 
 fn launch_on_device(queue: &RunQueue, region: &Region<'_>, kernel: &dyn Erased) -> Result<()> {
     let indexing = Indexing::of(region);
-    // SAFETY: the key decides the source, `bind` follows it, `check` has fitted the outputs, and the
-    // translation checks every other access.
+    // SAFETY: the key decides the source, `bind` follows it, `check` has fitted the outputs, and
+    // the translation checks every other access.
     unsafe {
         queue.launch_source(
             indexing.key(kernel),
@@ -79,8 +79,8 @@ impl<D: Domain, K: Kernel<Index = D::Index>> Terms<D> for K {
             (None, _) => Ids::From(0),
         };
         let prepared = Prepared::<K::Entry, D>::new(queue, region, &self)?;
-        // SAFETY: the blocks are inside the region and do not overlap, and the kernel is still here.
-        // `compute` writes every term unless it fails.
+        // SAFETY: the blocks are inside the region and do not overlap, and the kernel is still
+        // here. `compute` writes every term unless it fails.
         unsafe {
             fold.on_host(region.count, cost, ids, &|block, terms| prepared.compute(block, terms))
         }

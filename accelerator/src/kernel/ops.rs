@@ -26,7 +26,9 @@ functions! {
     fn sub[A: Arithmetic<B, C>, B, C](a: A, b: B) -> C { a.kernel_sub(b) }
     fn neg[T: Negation + std::ops::Neg](x: T) -> T { x.kernel_neg() }
     fn mul[A: Arithmetic<B, C>, B, C](a: A, b: B) -> C { a.kernel_mul(b) }
-    fn div[A: Arithmetic<B, C>, B, C](a: A, b: B, site: Site) -> Checked<C> { a.kernel_div(b, site) }
+    fn div[A: Arithmetic<B, C>, B, C](a: A, b: B, site: Site) -> Checked<C> {
+        a.kernel_div(b, site)
+    }
     fn rem[T: Number](a: T, b: T, site: Site) -> Checked<T> { a.kernel_rem(b, site) }
     fn bitand[T: Discrete](a: T, b: T) -> T { a & b }
     fn bitor[T: Discrete](a: T, b: T) -> T { a | b }

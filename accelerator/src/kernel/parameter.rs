@@ -109,7 +109,10 @@ fn locate(fit: Fit<'_>, queue: &RunQueue, region: &Region<'_>) -> Result<Raw> {
 }
 
 macro_rules! arrays {
-    ($raw:ident, $first:ident, $place:ident; $($marker:ty $(, $N:ident)?: $form:expr, $At:ty, $at:expr;)*) => {$(
+    (
+        $raw:ident, $first:ident, $place:ident;
+        $($marker:ty $(, $N:ident)?: $form:expr, $At:ty, $at:expr;)*
+    ) => {$(
         impl<T: Value $(, const $N: usize)?> Parameter for $marker {
             type Source<'a> = Array<'a>;
             type Host = Raw;
@@ -127,9 +130,9 @@ macro_rules! arrays {
             #[allow(unused_variables)]
             unsafe fn at<'a>($raw: &'a Raw, $place: Place<'a>) -> $At {
                 let $first = $raw.first.cast::<T>();
-                // SAFETY: the array holds `T`'s innermost items, which are `Pod`, and `Fit::extents`
-                // has checked the extents. Inputs are borrowed as shared. An output is borrowed
-                // as exclusive, and no other index has this position in it.
+                // SAFETY: the array holds `T`'s innermost items, which are `Pod`, and `Fit` has
+                // checked the extents. Inputs are borrowed as shared. An output is borrowed as
+                // exclusive, and no other index has this position in it.
                 unsafe { $at }
             }
         }

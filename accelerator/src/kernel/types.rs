@@ -116,7 +116,8 @@ impl Type {
 /// A type that a kernel can name.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use the type `{Self}`",
-    note = "kernels take numbers, `bool`, the core types, arrays, tuples and references, and structs with `#[derive(KernelStruct)]`"
+    note = "kernels take numbers, `bool`, the core types, arrays, tuples and references, \
+            and structs with `#[derive(KernelStruct)]`"
 )]
 pub trait Typed {
     /// Its description.
@@ -126,7 +127,8 @@ pub trait Typed {
 /// A type of the subset that borrows nothing.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use `{Self}` as a value",
-    note = "values are numbers, `bool`, the core types, arrays and tuples, and structs with `#[derive(Clone, Copy, KernelStruct)]`"
+    note = "values are numbers, `bool`, the core types, arrays and tuples, \
+            and structs with `#[derive(Clone, Copy, KernelStruct)]`"
 )]
 pub trait Value: Typed + Copy + Send + Sync + 'static {
     /// The innermost item of nested arrays, or else the type itself.

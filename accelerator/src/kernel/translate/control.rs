@@ -4,8 +4,8 @@ use super::Translated;
 use super::code::{Code, Line};
 use super::place::{behind_all, deref, field, same_type};
 use super::writer::Writer;
-use crate::kernel::syntax::{Arm, Case, Expr, Limit, Node, Op, Pattern};
-use crate::kernel::types::{Scalar, Space, Type};
+use crate::kernel::syntax::{Expr, Node, Op, Pattern};
+use crate::kernel::types::{Space, Type};
 
 /// What becomes of an expression's value. C's `if` and loops have none, so each branch disposes of
 /// its own.
@@ -220,7 +220,12 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn branch(&mut self, test: &Code, sink: Sink, sides: [Side<'_, Self>; 2]) -> Translated<()> {
+    pub(super) fn branch(
+        &mut self,
+        test: &Code,
+        sink: Sink,
+        sides: [Side<'_, Self>; 2],
+    ) -> Translated<()> {
         let [then, otherwise] = sides;
         let Some(known) = test.known() else {
             let (then, otherwise) = (self.nested(then)?.0, self.nested(otherwise)?.0);
@@ -242,7 +247,7 @@ impl Writer<'_> {
         self.lazy_with(op, &left, right)
     }
 
-    fn lazy_with(&mut self, op: Op, left: &Code, right: &Expr) -> Translated<Code> {
+    pub(super) fn lazy_with(&mut self, op: Op, left: &Code, right: &Expr) -> Translated<Code> {
         let (mut lines, right) = self.nested(|this| this.value(right))?;
         if lines.is_empty() {
             let symbol = if op == Op::And { "&&" } else { "||" };
@@ -256,53 +261,5 @@ impl Writer<'_> {
         let test = if op == Op::And { name.clone() } else { format!("!{name}") };
         self.lines.push(Line::If(test, lines, Vec::new()));
         Ok(Code::fixed(name, Type::BOOL))
-    }
-
-    /// A chain of `if`s and not a `switch`, in which `break` would mean something else.
-    fn arms(&mut self, value: &Code, arms: &[Arm], sink: Sink) -> Translated<()> {
-        let [arm, rest @ ..] = arms else { return Ok(()) };
-        let outer = self.locals.len();
-        self.bind(&arm.binding, value.clone(), None)?;
-        let cases = arm.cases.iter().map(|case| self.case(value, case));
-        let cases = cases.collect::<Translated<Vec<_>>>()?.into_iter();
-        let matched = cases.reduce(|a, b| Code::infix(&a, "||", &b, Type::BOOL));
-        let test = match (matched, arm.guard) {
-            (Some(matched), Some(guard)) => self.lazy_with(Op::And, &matched, guard)?,
-            (None, Some(guard)) => self.value(guard)?,
-            // rustc has checked that the last arm takes whatever is left.
-            (Some(matched), None) if !rest.is_empty() => matched,
-            _ => Code::integer(1, Scalar::Bool),
-        };
-        let otherwise = |this: &mut Self| {
-            let bound = this.locals.split_off(outer);
-            this.arms(value, rest, sink)?;
-            this.locals.extend(bound);
-            Ok(())
-        };
-        self.branch(&test, sink, [&|this| this.store(&arm.body, sink), &otherwise])?;
-        self.locals.truncate(outer);
-        Ok(())
-    }
-
-    fn case(&mut self, value: &Code, case: &Case) -> Translated<Code> {
-        let mut compare = |symbol: &str, limit: &Limit| {
-            let limit = match (limit, &value.ty) {
-                (&Limit::Literal(literal), &Type::Scalar(scalar)) => Code::integer(literal, scalar),
-                (&Limit::Constant(leaf), _) => self.constant(leaf)?,
-                _ => unreachable!("`match` takes scalars"),
-            };
-            Ok(Code::infix(value, symbol, &limit, Type::BOOL))
-        };
-        match case {
-            Case::Equal(only) => compare("==", only),
-            Case::Range(start, end, inclusive) => {
-                let limits = [(">=", start), (if *inclusive { "<=" } else { "<" }, end)];
-                let tests = (limits.into_iter())
-                    .filter_map(|(symbol, limit)| Some(compare(symbol, limit.as_ref()?)));
-                let tests = tests.collect::<Translated<Vec<_>>>()?.into_iter();
-                let test = tests.reduce(|a, b| Code::infix(&a, "&&", &b, Type::BOOL));
-                Ok(test.expect("a range pattern has an end"))
-            }
-        }
     }
 }

@@ -2,6 +2,7 @@
 //! share. `docs/kernel-translation.md` has the whole picture.
 
 mod aggregate;
+mod arms;
 mod bounds;
 mod call;
 mod code;

@@ -209,7 +209,7 @@ impl<'a> Writer<'a> {
         self.in_order(exprs, |_, _, value| Ok(behind_all(value)))
     }
 
-    /// Declares the pattern's variables. Under a reference they borrow, mutably if `borrow` says so.
+    /// Declares the pattern's variables. Under a reference they borrow, mutably if `Some(true)`.
     pub(super) fn bind(
         &mut self,
         pattern: &Pattern,

@@ -30,7 +30,8 @@ macro_rules! floats {
             let mut values: Vec<$T> = vec![
                 0.0, -0.0, 1.0, -1.5, 2.5, 0.5 - $T::EPSILON / 4.0, -129.0, 256.0, 65535.9,
                 2147483648.0, -2147483649.0, 4294967296.0, 9223372036854775808.0, 1.9e19, -1e30,
-                $T::MAX, $T::MIN_POSITIVE, $T::from_bits(3), $T::INFINITY, $T::NEG_INFINITY, $T::NAN,
+                $T::MAX, $T::MIN_POSITIVE, $T::from_bits(3),
+                $T::INFINITY, $T::NEG_INFINITY, $T::NAN,
             ];
             let mut random = fastrand::Rng::with_seed(6);
             values.extend((0..5).map(|_| (random.f64() * 8.0 - 4.0) as $T));
@@ -59,7 +60,8 @@ macro_rules! floats {
                 let expected = [
                     a as i8 as i64, a as u8 as i64, a as i16 as i64, a as u16 as i64,
                     a as i32 as i64, a as u32 as i64, a as i64, a as u64 as i64,
-                    (a < b) as i64, (a <= b) as i64, (a == b) as i64, (a != b) as i64, 1 - (a > b) as i64,
+                    (a < b) as i64, (a <= b) as i64, (a == b) as i64, (a != b) as i64,
+                    1 - (a > b) as i64,
                     a.is_nan() as i64, a.is_finite() as i64, a.is_infinite() as i64,
                     a.is_sign_negative() as i64, a.is_sign_positive() as i64, (a >= b) as i64,
                 ];

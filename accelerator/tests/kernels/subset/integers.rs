@@ -38,7 +38,8 @@ macro_rules! integers {
             }
 
             let (low, high) = (<$T>::MIN, <$T>::MAX);
-            let mut values = vec![0, 1, 2, !0, !1, 31, 32, 64, 65, low, low + 1, high, high / 2 + 1];
+            let mut values = vec![0, 1, 2, !0, !1, 31, 32, 64, 65, low, low + 1, high];
+            values.push(high / 2 + 1);
             let mut random = fastrand::Rng::with_seed(5);
             values.extend((0..4).map(|_| random.u64(..) as $T));
             // As `f32` it is just above a tie, which a detour through `f64` would round down.
@@ -55,13 +56,15 @@ macro_rules! integers {
                 let $x = a;
                 let expected = [
                     a.wrapping_add(b) as u64, a.wrapping_sub(b) as u64, a.wrapping_mul(b) as u64,
-                    a.wrapping_div(d) as u64, a.wrapping_rem(d) as u64, a.wrapping_rem_euclid(d) as u64,
+                    a.wrapping_div(d) as u64, a.wrapping_rem(d) as u64,
+                    a.wrapping_rem_euclid(d) as u64,
                     (a / 7) as u64, (a % 7) as u64,
                     (a & b) as u64, (a | b) as u64, (a ^ b) as u64, !a as u64,
                     a.wrapping_shl(count) as u64, a.wrapping_shr(count) as u64,
                     a.wrapping_shl(67) as u64, (a >> 3) as u64,
                     (a < b) as u64, (a >= b) as u64, (a.wrapping_add(b) < a) as u64,
-                    wide.unsigned_abs() as $T as u64, a.min(b) as u64, a.max(b) as u64, a.clamp(3, 100) as u64,
+                    wide.unsigned_abs() as $T as u64,
+                    a.min(b) as u64, a.max(b) as u64, a.clamp(3, 100) as u64,
                     wide.signum() as u64, a.abs_diff(b) as u64, a.wrapping_neg() as u64,
                     a.wrapping_mul(b).wrapping_add(a).wrapping_sub(1) as u64,
                     a.leading_zeros() as u64, a.trailing_zeros() as u64, a.count_ones() as u64,

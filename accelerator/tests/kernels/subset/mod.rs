@@ -51,7 +51,7 @@ macro_rules! agrees_with_plain_rust {
             }
 
             let queue = crate::queue();
-            let mut out = isofold_accelerator::NumArray::<[i64; $columns]>::zeros(&queue, 70).unwrap();
+            let mut out = crate::array(&queue, &[[0_i64; $columns]; 70]);
             queue.launch(0..70, each(&mut out)).unwrap();
             for (n, row) in (-20..).zip(out.to_vec().unwrap()) {
                 super::assert_row(&row, &plain::expected(n), n);
