@@ -17,7 +17,7 @@ const ROUNDER_F32: f32 = (3_u32 << 22) as f32;
 /// `e^x`, to less than 1 ulp, with the same bits everywhere.
 ///
 /// ```
-/// assert_eq!(isofold_accelerator::math::exp(1.0), std::std::f64::consts::E);
+/// assert_eq!(isofold_accelerator::math::exp(1.0), std::f64::consts::E);
 /// ```
 #[kernel]
 pub fn exp<T: Float>(x: T) -> T {
