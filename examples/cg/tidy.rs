@@ -69,6 +69,7 @@ impl Layout {
             rows == columns,
             "the matrix is not square: it has {rows} rows and {columns} columns"
         );
+        ensure!(rows > 0, "the matrix has no rows");
         self.order = rows;
         sizes.iter().try_for_each(|size| write!(tidy, "{size} "))?;
         Ok(writeln!(tidy)?)

@@ -94,7 +94,7 @@ fn a_broken_file_is_one_message_that_names_it() {
     for (rest, cause) in [
         ("", "ends before"),
         ("2 2\n1 1 1\n", "line 2: `2 2` is not the rows, columns and entries"),
-        ("0 0 0\n", "0"),
+        ("0 0 0\n", "no rows"),
         ("2 3 2\n1 1 1\n2 2 1\n", "not square: it has 2 rows and 3 columns"),
         ("2 2 2\n1 1 1\n", "2 entries required"),
         ("2 2 2\n1 1 1\n2 2.5\n", "line 4: `2 2.5`"),
