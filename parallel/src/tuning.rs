@@ -73,3 +73,10 @@ pub(crate) const AWAKE_WITH_OWN_CORE: Duration = Duration::from_millis(2);
 
 /// How long a thread that shares a core keeps yielding it before it sleeps.
 pub(crate) const AWAKE_WITH_SHARED_CORE: Duration = Duration::from_micros(200);
+
+/// A yield this long gave a whole time slice to other work. A thread that sleeps gets its core back
+/// as soon as it is woken ...
+pub(crate) const SLOW_YIELD: Duration = Duration::from_millis(1);
+
+/// ... so it does that for this long, which makes the next slow yield a small part of its time.
+pub(crate) const PAUSE_FROM_YIELDING: Duration = Duration::from_millis(100);

@@ -75,7 +75,7 @@ impl Case {
     }
 
     pub(crate) fn bytes(self) -> usize {
-        self.len * size_of::<f64>()
+        if self.operation == Operation::Barrier { 0 } else { self.len * size_of::<f64>() }
     }
 
     pub(crate) fn data(self, world: &World) -> Data {

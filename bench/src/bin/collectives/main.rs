@@ -25,13 +25,15 @@ fn main() -> Result<()> {
     let words = Vec::from_iter(env::args().skip(1));
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     isofold::launch(|world| {
-        let cases = Case::all().filter(|case| is_wanted(case.operation.name()));
-        compare_back_ends(world, cases)?;
+        let cases = Vec::from_iter(Case::all().filter(|case| is_wanted(case.operation.name())));
+        if !cases.is_empty() {
+            compare_back_ends(world, cases)?;
+        }
         if is_wanted(CROWDED) { on_rank_0(world, crowd_the_cores) } else { Ok(()) }
     })
 }
 
-fn compare_back_ends(world: &World, cases: impl Iterator<Item = Case>) -> Result<()> {
+fn compare_back_ends(world: &World, cases: Vec<Case>) -> Result<()> {
     let ranks = world.size().max(2);
     let columns =
         ["operation", "bytes", "raw MPI, µs", "on MPI / raw", "threads, µs", "threads / raw"];

@@ -79,7 +79,9 @@ pub(crate) struct Threads {
     thread: usize,
     members: Vec<Option<Member>>,
     flights: Vec<Flight>,
-    yielding_since: Instant,
+    /// When the present wait stops yielding.
+    sleeps_from: Instant,
+    avoids_yielding_until: Instant,
 }
 
 impl Threads {
@@ -87,7 +89,15 @@ impl Threads {
     pub(crate) fn new(job: Arc<Job>, everyone: Arc<Group>, thread: usize) -> Self {
         job.enter(thread);
         let members = vec![Some(Member::new(everyone, thread))];
-        Self { job, thread, members, flights: Vec::new(), yielding_since: Instant::now() }
+        let now = Instant::now();
+        Self {
+            job,
+            thread,
+            members,
+            flights: Vec::new(),
+            sleeps_from: now,
+            avoids_yielding_until: now,
+        }
     }
 }
 
@@ -161,15 +171,19 @@ impl Transport for Threads {
             std::hint::spin_loop();
             return Ok(());
         }
+        let now = Instant::now();
         if round == spins {
-            self.yielding_since = Instant::now();
+            self.sleeps_from = if now < self.avoids_yielding_until { now } else { now + awake };
             self.job.stay_awake(self.thread);
         }
         match blocked_in {
-            Some(call) if round > spins && self.yielding_since.elapsed() > awake => {
-                self.job.doze(self.thread, call)
+            Some(call) if now >= self.sleeps_from => self.job.doze(self.thread, call),
+            _ => {
+                std::thread::yield_now();
+                if now.elapsed() > tuning::SLOW_YIELD {
+                    self.avoids_yielding_until = now + tuning::PAUSE_FROM_YIELDING;
+                }
             }
-            _ => std::thread::yield_now(),
         }
         Ok(())
     }
