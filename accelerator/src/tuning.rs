@@ -54,6 +54,7 @@ pub(crate) const SMALLEST_POOL_CAPACITY: usize = 64 << 20;
 pub(crate) const EVENT_SLOTS: usize = 32;
 
 /// Threads in a GPU group: eight warps keep the merge within a group short.
+#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) const GPU_GROUP_SIZE: usize = 256;
 
 /// Groups that a reduction gives each GPU compute unit where the driver cannot say how many fit.

@@ -153,7 +153,7 @@ pub(crate) trait Stream: Any + Send + Sync {
 
 /// One argument of a launch.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(all(feature = "cuda", feature = "opencl")), expect(dead_code))]
+#[cfg_attr(not(feature = "cuda"), expect(dead_code))]
 pub(crate) enum Argument {
     /// What the prelude's `INPUT` or `OUTPUT` declares.
     Array(Place),
