@@ -10,7 +10,7 @@ use crate::simd::{self, split_at_line, vectorize};
 use crate::tuning::STREAMED_BYTES;
 use crate::{HpReal, LongDouble};
 
-/// The kinds of [`Component`].
+/// The kinds of `Component`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is named for its type")]
 pub enum Scalar {
