@@ -1,5 +1,7 @@
 //! Checks that isofold can be depended on and installed.
 
+use std::time::UNIX_EPOCH;
+
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
@@ -51,8 +53,14 @@ pub(super) fn crates_package(sh: &Shell) -> Result<()> {
             ensure!(files.lines().any(|file| file == licence), "{name} does not package {licence}");
         }
     }
+
+    // Cargo verifies against a registry in the target folder, and keeps for good what it once took
+    // from that path. A new name for the folder makes it see today's sources.
+    let (scratch, target) = (sh.create_temp_dir()?, workspace::target());
+    let alias = scratch.path().join(UNIX_EPOCH.elapsed()?.as_nanos().to_string());
+    cmd!(sh, "ln -s {target} {alias}").run()?;
+    let package = || cmd!(sh, "cargo package --allow-dirty --workspace --target-dir {alias}");
     // Building the benchmarks' peers would double the time, for a crate that is never published.
-    let package = || cmd!(sh, "cargo package --allow-dirty --workspace");
     package().arg("--no-verify").run()?;
     Ok(package().args(["--exclude", "isofold-bench", "--exclude", "xtask"]).run()?)
 }
