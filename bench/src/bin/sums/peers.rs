@@ -24,7 +24,8 @@ pub(crate) fn print() -> Result<()> {
         let mut rows = Vec::new();
         for power in POWERS {
             let terms = field.first(10_usize.pow(power));
-            ensure!(sum(terms) == by_xsum::<XsumLarge>(terms), "isofold and xsum disagree");
+            // The large accumulator of xsum 0.1.6 is wrong on long inputs, so the small one checks.
+            ensure!(sum(terms) == by_xsum::<XsumSmall>(terms), "isofold and xsum disagree");
             let timings = time_together(&mut [
                 &mut || _ = black_box(plain::sum(black_box(terms))),
                 &mut || _ = black_box(sum(black_box(terms))),
