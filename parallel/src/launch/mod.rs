@@ -23,6 +23,8 @@ use environment::MpiLauncher;
 /// On threads, the caller is rank 0 and gets its result. Under MPI each process gets its own, and
 /// can launch only once. Operations whose tickets were dropped are completed first.
 ///
+/// Starting MPI changes the process's environment, so launch before you start other threads.
+///
 /// An error or a panic on one rank ends every rank.
 /// - On threads, the others' calls fail from then on. `launch` returns rank 0's error if that
 ///   rank failed by itself, and otherwise one that names the first to fail, with its message.
@@ -132,7 +134,8 @@ impl World {
     /// # Safety
     /// `communicator` is a live handle of the MPI library that this crate was built with. The
     /// calling thread may call MPI. The world, and all that is made from it, is dropped before MPI
-    /// is finalized.
+    /// is finalized. Under Open MPI, which can write a message past the end of a shorter buffer,
+    /// the ranks agree on every length, or MPI runs with the settings in `docs/cluster.md`.
     #[doc(alias("from_raw", "MPI_Comm"))]
     pub unsafe fn from_mpi_communicator(communicator: i32) -> Result<World> {
         // SAFETY: the caller's promises are the same.

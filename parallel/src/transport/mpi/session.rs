@@ -111,15 +111,25 @@ impl Session {
     }
 }
 
-/// Open MPI's single copy between processes writes a whole message even into a shorter buffer, so
-/// ranks that disagree on a length would corrupt memory. Its two-copy path stops at the end.
-///
+/// Where Open MPI writes straight into the receiver's memory, it writes a whole message even into a
+/// shorter buffer, so ranks that disagree on a length would corrupt memory. These settings turn
+/// that off within a node, within a process and over TCP. The other path stops at the end.
+const OPEN_MPI_SETTINGS: [(&str, &str); 3] = [
+    ("OMPI_MCA_btl_vader_single_copy_mechanism", "none"),
+    ("OMPI_MCA_btl_self_flags", "send,inplace"),
+    ("OMPI_MCA_btl_tcp_flags", "send,inplace,need-ack,need-csum,hetero-rdma"),
+];
+
 /// # Safety
 /// `MPI_Init_thread` may be called now.
 unsafe fn keep_messages_inside_their_buffers() {
-    const SINGLE_COPY: &str = "OMPI_MCA_btl_vader_single_copy_mechanism";
-    if Session::library().starts_with("Open MPI") && env::var_os(SINGLE_COPY).is_none() {
-        // SAFETY: Open MPI's own start changes the environment too, so this adds no race.
-        unsafe { env::set_var(SINGLE_COPY, "none") };
+    if !Session::library().starts_with("Open MPI") {
+        return;
+    }
+    for (name, value) in OPEN_MPI_SETTINGS {
+        if env::var_os(name).is_none() {
+            // SAFETY: Open MPI's own start changes the environment too, so this adds no race.
+            unsafe { env::set_var(name, value) };
+        }
     }
 }

@@ -86,9 +86,10 @@ fn a_message_of_the_wrong_length_is_an_error_without_checks() {
     });
 }
 
+const SENT: usize = 300_000;
+
 /// Rank 0 sends far more than rank 1 has `start`ed to receive.
 fn overfill(world: &World, start: impl Fn(Vec<u8>) -> Result<Request<Vec<u8>>>) -> Result<()> {
-    const SENT: usize = 300_000;
     const EXPECTED: usize = 5000;
     if world.rank() != 1 {
         return start(vec![1; SENT])?.wait().map(drop);
@@ -121,6 +122,27 @@ fn a_message_that_is_too_long_stays_inside_the_buffer() {
             |output| assert_mentions(output, &["rank 1 failed", "broadcast of 5000 x u8", advice]),
         );
     }
+}
+
+#[test]
+#[ignore = "needs ISOFOLD_TEST_MPIEXEC"]
+fn a_message_stays_inside_the_buffer_within_a_rank_and_over_tcp() {
+    let from_rank = |from: usize| {
+        launch(|world| {
+            if world.rank() == from {
+                drop(world.send(1, 0, vec![1_u8; SENT])?);
+            }
+            if world.rank() == 1 {
+                let received = overfill(world, |values| world.receive_into(from, 0, values));
+                assert_fails(received, ErrorKind::Mismatch, &["sends more than 5000"]);
+            }
+            Ok::<_, Error>(())
+        })
+    };
+    brief_job(2).passes(|| from_rank(1));
+    let over_tcp =
+        brief_job(2).env("OMPI_MCA_btl", "tcp,self").env("OMPI_MCA_btl_tcp_if_include", "lo");
+    over_tcp.passes(|| from_rank(0));
 }
 
 #[test]
