@@ -79,6 +79,13 @@ impl World {
                     format_args!("the receive parts for ranks {a} and {b} overlap"),
                 ));
             }
+            let (sent, expected) = (send_counts[self.rank()], receive_counts[self.rank()]);
+            if sent != expected {
+                return Err(self.refuse(
+                    &call,
+                    format_args!("the rank sends itself {sent} items, but expects {expected}"),
+                ));
+            }
             (task.send, task.receive) = (values, received);
             Ok(task.exchange())
         })

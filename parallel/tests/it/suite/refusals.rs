@@ -81,6 +81,11 @@ fn bad_offsets(world: &World) {
         );
     }
     refused(attempt(&good[1..], &good), &format!("{} offsets for {size} ranks", size - 1));
+    let none = vec![0; size];
+    refused(
+        world.all_to_all_variable_into(vec![], &none, &none, vec![0; size], &ones, &good),
+        "sends itself 0 items, but expects 1",
+    );
     if size > 1 {
         refused(attempt(&good, &vec![0; size]), "receive parts for ranks 0 and 1 overlap");
     }
