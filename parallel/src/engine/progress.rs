@@ -32,7 +32,8 @@ impl Engine {
     /// For a caller that polls in a loop of its own, which must not starve the other ranks.
     pub(crate) fn progress_politely(&mut self) -> Result<()> {
         if self.progress()? || self.open.is_empty() {
-            return Ok(());
+            let health = self.transport.health();
+            return self.or_stop(health);
         }
         let idled = self.transport.idle(0, None);
         self.or_stop(idled)

@@ -59,6 +59,20 @@ fn a_panic_ends_every_rank_with_its_message() {
 }
 
 #[test]
+fn progress_tells_a_rank_with_nothing_open_of_a_failure() {
+    let began = std::time::Instant::now();
+    let result = Launcher::threads(2).launch(|world| -> anyhow::Result<()> {
+        anyhow::ensure!(world.rank() == 0, "out of luck");
+        while began.elapsed().as_secs() < 30 {
+            world.progress()?;
+            std::thread::yield_now();
+        }
+        Err(anyhow!("rank 0 was never told"))
+    });
+    assert_eq!(result.unwrap_err().to_string(), "rank 1 failed: out of luck");
+}
+
+#[test]
 fn an_error_on_every_rank_is_told_once() {
     assert_eq!(message(4, &[0, 1, 2, 3], How::Error).matches("the disk is full").count(), 1);
 }
