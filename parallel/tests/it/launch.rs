@@ -1,7 +1,8 @@
 //! How thread ranks start.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use isofold_core::{Error, ErrorKind, Result, Sum};
 use isofold_parallel::{Launcher, World, launch};
@@ -64,6 +65,24 @@ fn launches_run_side_by_side_and_inside_each_other() {
         let inner = Launcher::threads(2 + outer.rank())
             .launch(|inner| inner.all_reduce_one(Sum, 1_usize)?.wait())?;
         assert_eq!((inner, open.wait()?), (2 + outer.rank(), 3));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_rank_that_is_busy_elsewhere_holds_nobody_up() {
+    let (done, told) = mpsc::channel();
+    let told = Mutex::new(told);
+    on_threads(2, |world| {
+        if world.rank() == 0 {
+            world.all_gather(vec![1_u8; 100_000])?.wait()?;
+            done.send(()).unwrap();
+        } else {
+            // Long enough for rank 0 to fall asleep.
+            thread::sleep(Duration::from_millis(100));
+            let _open = world.all_gather(vec![1_u8; 100_000])?;
+            told.lock().unwrap().recv_timeout(Duration::from_secs(30)).expect("rank 0 goes on");
+        }
         Ok(())
     });
 }

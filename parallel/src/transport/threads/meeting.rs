@@ -54,6 +54,13 @@ pub(super) enum News {
 #[derive(Default)]
 pub(super) struct Attendance(u32);
 
+impl Attendance {
+    /// Whether the rank has seen the work begin, and has yet to look for unclaimed shares.
+    pub(super) fn will_help(&self, patience: u32) -> bool {
+        (1..=patience).contains(&self.0)
+    }
+}
+
 impl Meeting {
     pub(super) fn new(size: usize) -> Self {
         let seat = |_| Seat {

@@ -82,6 +82,8 @@ pub(crate) struct Threads {
     /// When the present wait stops yielding.
     sleeps_from: Instant,
     avoids_yielding_until: Instant,
+    /// Some meeting may need this rank to do an absent rank's share, so it must not sleep yet.
+    will_help: bool,
 }
 
 impl Threads {
@@ -97,6 +99,7 @@ impl Threads {
             flights: Vec::new(),
             sleeps_from: now,
             avoids_yielding_until: now,
+            will_help: false,
         }
     }
 }
@@ -150,7 +153,9 @@ impl Transport for Threads {
             self.job.wake(&group.threads);
         }
         let progress = meeting.progress();
-        if !matches!(progress, Progress::Pending) {
+        if let Progress::Pending = progress {
+            self.will_help |= attendance.will_help(patience);
+        } else {
             lane.leave(*number);
         }
         Ok(progress)
@@ -177,6 +182,7 @@ impl Transport for Threads {
             self.job.stay_awake(self.thread);
         }
         match blocked_in {
+            Some(_) if std::mem::take(&mut self.will_help) => std::hint::spin_loop(),
             Some(call) if now >= self.sleeps_from => self.job.doze(self.thread, call),
             _ => {
                 std::thread::yield_now();
