@@ -112,6 +112,8 @@ impl World {
     /// Waits until at least one request has ended. Takes those that have out of the slice, and
     /// gives each one's position and result. Gives none if the slice holds no request.
     ///
+    /// A request that has failed gives its error in a call of its own, so no result is lost.
+    ///
     /// ```
     /// # use isofold_core::{Result, Sum};
     /// # isofold_parallel::Launcher::threads(2).launch(|world| -> Result<()> {
@@ -141,7 +143,12 @@ impl World {
 
         let mut results = Vec::new();
         for (position, place) in requests.iter_mut().enumerate() {
-            if let Some(request) = place.take_if(|request| !engine.borrow().is_open(request.slot)) {
+            let is_ready = |request: &mut Request<R>| {
+                let engine = engine.borrow();
+                !engine.is_open(request.slot)
+                    && (results.is_empty() || !engine.has_failed(request.slot))
+            };
+            if let Some(request) = place.take_if(is_ready) {
                 if results.is_empty() {
                     request.count_wait(&mut engine.borrow_mut(), began);
                 }

@@ -193,6 +193,10 @@ impl Engine {
         self.slots[slot].is_open()
     }
 
+    pub(crate) fn has_failed(&self, slot: usize) -> bool {
+        matches!(self.slots[slot].state, State::Failed(_))
+    }
+
     /// Takes the result of an operation that has ended, and frees its slot.
     pub(crate) fn take<K: Yields<R>, R>(&mut self, index: usize) -> Result<R> {
         let slot = &mut self.slots[index];

@@ -113,6 +113,20 @@ fn a_mismatch_that_nobody_waits_for_fails_the_launch() {
 }
 
 #[test]
+fn a_mismatch_in_wait_some_loses_no_other_result() {
+    on_threads(2, |world| {
+        let roots = [0, world.rank(), 1];
+        let mut open = roots.map(|root| Some(world.broadcast(root, vec![world.rank()]).unwrap()));
+        world.barrier()?.wait()?;
+        world.progress()?;
+        assert_eq!(world.wait_some(&mut open)?, [(0, vec![0]), (2, vec![1])]);
+        assert_fails(world.wait_some(&mut open), ErrorKind::Mismatch, &["with root 1"]);
+        assert!(open.iter().all(Option::is_none));
+        Ok(())
+    });
+}
+
+#[test]
 fn a_deadlock_says_where_each_rank_is() {
     let result = Launcher::threads(3).launch(|world| match world.rank() {
         0 => world.receive::<u8>(1, 4, 1)?.wait().map(drop),
