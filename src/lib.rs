@@ -25,13 +25,16 @@ pub use isofold_parallel::*;
 /// What most programs use: `use isofold::prelude::*`.
 pub mod prelude {
     #[cfg(feature = "accelerator")]
-    pub use isofold_accelerator::*;
+    pub use isofold_accelerator::{
+        ArrayView, ArrayViewMut, Constant, DeviceId, DeviceKind, Float, Grid, InPlace, IndexList,
+        Kernel, KernelStruct, MemoryKind, NumArray, Reducer, RunQueue, Runner, kernel, native,
+    };
     pub use isofold_core::{
-        Dot, ExactSum, FastSum, HpReal, LexMax, LexMin, Located, LongDouble, Max, MaxLoc, Min,
-        MinLoc, Real2, Real2x2, Real3, Real3x3, Sum,
+        ExactSum, FastSum, HpReal, LexMax, LexMin, Located, LongDouble, Max, MaxLoc, Min, MinLoc,
+        Real2, Real2x2, Real3, Real3x3, Sum,
     };
     #[cfg(feature = "parallel")]
-    pub use isofold_parallel::*;
+    pub use isofold_parallel::{GhostExchange, Launcher, Request, World, launch};
 }
 
 #[cfg(all(doctest, feature = "accelerator", feature = "parallel"))]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use isofold::prelude::*;
-use isofold::{DeviceKind, Element, Reduction, devices};
+use isofold::{DeviceInfo, Dot, Element, Reduction, devices};
 use isofold_bench::fields::{Kind, MOST_TERMS};
 use isofold_bench::{Table, median, time_together};
 

@@ -27,10 +27,10 @@ pub(crate) fn write(names: &[&str], panels: &[(&str, Vec<Vec<f64>>)]) -> Result<
             .caption(title, ("sans-serif", 20))
             .margin(14)
             .x_label_area_size(38)
-            .y_label_area_size(48)
-            .build_cartesian_2d(POWERS[0]..POWERS[POWERS.len() - 1], (0.8..250.0).log_scale())?;
+            .y_label_area_size(66)
+            .build_cartesian_2d(POWERS[0]..POWERS[POWERS.len() - 1], (0.4..2000.0).log_scale())?;
         (chart.configure_mesh())
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .label_style(("sans-serif", 15))
             .x_label_formatter(&|power| format!("1e{power}"))
             .y_label_formatter(&|ratio| format!("{ratio}×"))
