@@ -1,4 +1,4 @@
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -34,8 +34,9 @@ pub struct MemoryPool {
 }
 
 struct State {
-    /// The longest unused first.
-    idle: VecDeque<Arc<Block>>,
+    /// By kind and size, the longest unused first, each with the number of its release.
+    idle: HashMap<(MemoryKind, usize), VecDeque<(u64, Arc<Block>)>>,
+    releases: u64,
     capacity: usize,
     cached: usize,
     in_use: usize,
@@ -45,7 +46,7 @@ impl MemoryPool {
     pub(crate) fn new(device: &'static Device) -> Self {
         let memory = usize::try_from(device.info.memory_size()).unwrap_or(usize::MAX);
         let capacity = (memory / POOL_SHARE_OF_MEMORY).max(SMALLEST_POOL_CAPACITY);
-        let state = State { idle: VecDeque::new(), capacity, cached: 0, in_use: 0 };
+        let state = State { idle: HashMap::new(), releases: 0, capacity, cached: 0, in_use: 0 };
         Self { device, state: Mutex::new(state) }
     }
 
@@ -93,7 +94,9 @@ impl MemoryPool {
         let capacity = state.capacity;
         if block.capacity() <= capacity {
             state.cached += block.capacity();
-            state.idle.push_back(block);
+            state.releases += 1;
+            let (class, release) = ((block.kind(), block.capacity()), state.releases);
+            state.idle.entry(class).or_default().push_back((release, block));
         }
         drop(state);
         self.trim(capacity);
@@ -101,10 +104,9 @@ impl MemoryPool {
 
     fn reuse(&self, kind: MemoryKind, capacity: usize) -> Option<Arc<Block>> {
         let mut state = lock(&self.state);
-        let fits = |block: &Arc<Block>| block.kind() == kind && block.capacity() == capacity;
-        let newest = state.idle.iter().rposition(fits)?;
+        let (_, newest) = state.idle.get_mut(&(kind, capacity))?.pop_back()?;
         state.cached -= capacity;
-        state.idle.remove(newest)
+        Some(newest)
     }
 
     fn allocate(&self, kind: MemoryKind, capacity: usize) -> Result<Option<Block>> {
@@ -119,7 +121,11 @@ impl MemoryPool {
     fn trim(&self, bytes: usize) {
         let oldest_over_limit = || {
             let mut state = lock(&self.state);
-            let block = (state.cached > bytes).then(|| state.idle.pop_front())??;
+            if state.cached <= bytes {
+                return None;
+            }
+            let classes = state.idle.values_mut().filter(|class| !class.is_empty());
+            let (_, block) = classes.min_by_key(|class| class[0].0)?.pop_front()?;
             state.cached -= block.capacity();
             Some(block)
         };

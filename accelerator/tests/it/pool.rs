@@ -46,3 +46,18 @@ fn the_pool_keeps_to_its_capacity() -> Result<()> {
     assert_eq!(pool.bytes_cached(), 0);
     Ok(())
 }
+
+#[test]
+fn the_longest_unused_block_goes_first() -> Result<()> {
+    let queue = queue();
+    let pool = queue.runner().pool();
+    for bytes in [1024, 256, 4096, 512, 1024, 2048] {
+        drop(NumArray::<u8>::zeros(&queue, bytes)?);
+    }
+    for freed in [256, 4096, 512, 1024, 2048] {
+        let cached = pool.bytes_cached();
+        pool.set_capacity(cached - 1);
+        assert_eq!(cached - pool.bytes_cached(), freed);
+    }
+    Ok(())
+}
