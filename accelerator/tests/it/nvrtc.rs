@@ -40,17 +40,23 @@ fn the_environment_can_lower_the_architecture() -> Result<()> {
 #[test]
 #[ignore = "needs a CUDA device"]
 fn a_kernel_may_have_more_than_48_kib_of_shared_memory() -> Result<()> {
-    const SOURCE: &str = r#"extern "C" __global__ void last(int* x) {
+    const SOURCE: &str = r#"extern "C" __global__ void last(int* x, int count) {
+        __shared__ volatile int fixed[4096];
         extern __shared__ volatile int tile[];
-        tile[16383] = 7;
-        *x = tile[16383];
+        fixed[count % 4096] = count;
+        tile[count - 1] = fixed[count % 4096];
+        *x = tile[count - 1];
     }"#;
     let mut x = NumArray::<i32>::zeros(&queue(), 1)?;
     let mut kernel = RawKernel::new(x.queue(), Language::Cuda, SOURCE, "last")?;
-    kernel.set_shared_bytes(64 << 10);
-    // SAFETY: one thread writes the one element, and the last of its shared memory.
-    unsafe { kernel.launch([1], [1], &[RawArgument::output(&mut x)])? };
-    assert_eq!(x.to_vec()?, [7]);
+    // The first size is past 48 KiB only together with the kernel's own 16.
+    for count in [10_000, 16_384, 100] {
+        kernel.set_shared_bytes(4 * count as usize);
+        let arguments = [RawArgument::output(&mut x), RawArgument::value(&count)];
+        // SAFETY: one thread writes the one element, and stays inside its shared memory.
+        unsafe { kernel.launch([1], [1], &arguments)? };
+        assert_eq!(x.to_vec()?, [count]);
+    }
     Ok(())
 }
 

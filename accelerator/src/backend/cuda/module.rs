@@ -12,9 +12,6 @@ use super::stream::address;
 use super::{Context, failed_to};
 use crate::backend::{Argument, Binary, Geometry, Module, c_string, no_such_entry};
 
-/// A kernel must ask for more shared memory than this. An H100 gives up to 227 KiB.
-const SHARED_BYTES_UNASKED: u32 = 48 << 10;
-
 struct LoadedModule(Context, sys::CUmodule);
 
 // SAFETY: a module may be used from any thread.
@@ -26,7 +23,18 @@ impl LoadedModule {
     fn new(context: Context, image: &[u8]) -> Result<Arc<Self>> {
         // SAFETY: the image is a whole cubin, or PTX that ends in a NUL.
         let module = context.run(|| unsafe { driver::module::load_data(image.as_ptr().cast()) });
-        Ok(Arc::new(Self(context, module.map_err(failed_to("load a program"))?)))
+        Ok(Arc::new(Self(context, module.map_err(failed_to_load)?)))
+    }
+}
+
+fn failed_to_load(error: DriverError) -> Error {
+    match error.0 {
+        CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => Error::new(
+            ErrorKind::Driver,
+            "the CUDA driver is too old for this NVRTC; update it, or put the NVRTC of its own \
+             CUDA version first on LD_LIBRARY_PATH (for CUDA 12, PyPI's nvidia-cuda-nvrtc-cu12)",
+        ),
+        _ => failed_to("load a program")(error),
     }
 }
 
@@ -67,6 +75,8 @@ pub(super) struct Functions {
     functions: Vec<sys::CUfunction>,
     symbols: Vec<Symbol>,
     resident_groups: Option<usize>,
+    /// The dynamic shared memory that the driver has granted. Only a lone entry takes any.
+    shared_bytes: u32,
     /// A launch's device addresses, and the pointers to all its arguments.
     addresses: Vec<sys::CUdeviceptr>,
     pointers: Vec<*mut c_void>,
@@ -103,7 +113,16 @@ impl Functions {
         let functions = entries.iter().map(function).collect::<Result<_>>()?;
         let symbols = constants.iter().map(symbol).collect::<Result<_>>()?;
         let (addresses, pointers) = Default::default();
-        Ok(Self { module, stream, functions, symbols, resident_groups: None, addresses, pointers })
+        Ok(Self {
+            module,
+            stream,
+            functions,
+            symbols,
+            resident_groups: None,
+            shared_bytes: 0,
+            addresses,
+            pointers,
+        })
     }
 
     /// # Safety
@@ -183,11 +202,13 @@ impl Module for Functions {
         let launched = context.run(|| unsafe {
             self.update_constants(arguments)?;
             let (function, shared) = (self.functions[entry], narrow(geometry.shared_bytes));
-            if shared > SHARED_BYTES_UNASKED {
+            // A kernel that does not ask gets 48 KiB, less its static shared memory.
+            if shared > self.shared_bytes {
                 let limit =
                     sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
                 sys::cuFuncSetAttribute(function, limit, shared.try_into().unwrap_or(i32::MAX))
                     .result()?;
+                self.shared_bytes = shared;
             }
             driver::launch_kernel(function, grid, block, shared, self.stream, &mut self.pointers)
         });

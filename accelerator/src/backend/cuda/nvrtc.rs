@@ -13,8 +13,8 @@ use crate::invalid;
 const EXACT_ARITHMETIC: [&str; 4] =
     ["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
 
-/// One program in two forms. A driver older than NVRTC takes only the cubin, and a GPU newer than
-/// NVRTC only the PTX.
+/// One program in two forms. A driver some minor versions older than NVRTC takes only the cubin,
+/// and a GPU newer than NVRTC only the PTX.
 pub(super) struct Images {
     pub(super) cubin: Vec<u8>,
     /// Ends in a NUL.
@@ -39,7 +39,8 @@ impl Compiler {
             return Err(Error::new(
                 ErrorKind::Driver,
                 "CUDA kernels need NVRTC, and libnvrtc was not found; install the CUDA toolkit or \
-                 PyPI's nvidia-cuda-nvrtc, and put its folder on LD_LIBRARY_PATH",
+                 PyPI's nvidia-cuda-nvrtc (nvidia-cuda-nvrtc-cu12 for a CUDA 12 driver), and put \
+                 its folder on LD_LIBRARY_PATH",
             ));
         }
         let newest = match std::env::var("ISOFOLD_CUDA_ARCH").unwrap_or_default().as_str() {
