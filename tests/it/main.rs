@@ -8,4 +8,5 @@ mod constant_table;
 mod demo;
 mod flows;
 mod ghosts;
+mod locations;
 mod support;
