@@ -136,10 +136,10 @@ impl MemoryPool {
         let info = self.device.info;
         let mut message = format!(
             "{} is out of {kind} memory: {bytes} bytes were asked for, \
-             and this runner has {} in use of the device's {}",
+             the device has {}, and this runner holds {} in all kinds of memory",
             info.id(),
-            self.bytes_in_use(),
             info.memory_size(),
+            self.bytes_in_use(),
         );
         let largest = info.max_allocation_size();
         if largest < info.memory_size() && bytes as u64 > largest {
