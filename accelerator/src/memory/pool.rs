@@ -33,9 +33,11 @@ pub struct MemoryPool {
     state: Mutex<State>,
 }
 
+/// Blocks of one kind and size, the longest unused first, each with the number of its release.
+type Class = VecDeque<(u64, Arc<Block>)>;
+
 struct State {
-    /// By kind and size, the longest unused first, each with the number of its release.
-    idle: HashMap<(MemoryKind, usize), VecDeque<(u64, Arc<Block>)>>,
+    idle: HashMap<(MemoryKind, usize), Class>,
     releases: u64,
     capacity: usize,
     cached: usize,
@@ -95,8 +97,8 @@ impl MemoryPool {
         if block.capacity() <= capacity {
             state.cached += block.capacity();
             state.releases += 1;
-            let (class, release) = ((block.kind(), block.capacity()), state.releases);
-            state.idle.entry(class).or_default().push_back((release, block));
+            let (key, release) = ((block.kind(), block.capacity()), state.releases);
+            state.idle.entry(key).or_default().push_back((release, block));
         }
         drop(state);
         self.trim(capacity);
