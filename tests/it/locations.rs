@@ -1,7 +1,7 @@
 //! `MinLoc` and `MaxLoc` from each rank's device through a collective, which no single crate can test.
 
-use isofold::Result;
 use isofold::prelude::*;
+use isofold::{Numbered, Result};
 
 const CELLS: usize = 6001;
 const FIRST_ID: u64 = 1 << 40;
