@@ -12,6 +12,8 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 const ZIP_MAGIC: &[u8] = b"PK";
 /// A plain array's header is under 2 KiB. Only records with many fields have longer ones.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// NumPy's own limit, here without the padding. The parser's time grows faster than the text.
+const MAX_DICTIONARY_BYTES: usize = 10_000;
 /// The dictionary and the shape take two. Deep nesting costs the parser exponential time.
 const MAX_BRACKETS: usize = 4;
 const SUPPORTED: &str = "isofold reads int8 to int64, uint8 to uint64, float32 and float64";
@@ -86,7 +88,13 @@ impl Field {
         let (text, offset) = read_header(&mut File::open(path)?)?;
         let is_records = text.contains("'descr': [");
         ensure!(!is_records, "unsupported element type (structured records); {SUPPORTED}");
-        let (descr, fortran_order, shape) = parse_header(&text).context(
+        let dictionary = text.trim();
+        ensure!(
+            dictionary.len() <= MAX_DICTIONARY_BYTES,
+            "the header is damaged: its dictionary has {} bytes, and the limit is {MAX_DICTIONARY_BYTES}",
+            dictionary.len(),
+        );
+        let (descr, fortran_order, shape) = parse_header(dictionary).context(
             "the header is damaged: it is not a dictionary of `descr`, `fortran_order` and `shape`",
         )?;
         let (element, swapped) = parse_descr(&descr)
@@ -145,7 +153,7 @@ fn parse_header(text: &str) -> Option<(String, bool, Vec<u64>)> {
         return None;
     }
     // Python 2 wrote long integers as `3L`.
-    let header: Value = text.trim().replace("L,", ",").replace("L)", ")").parse().ok()?;
+    let header: Value = text.replace("L,", ",").replace("L)", ")").parse().ok()?;
     let entries = header.as_dict()?;
     let entry = |name: &str| {
         let found = entries.iter().find(|(key, _)| key.as_string().is_some_and(|key| key == name));

@@ -80,6 +80,12 @@ fn damaged_headers_are_refused() {
 }
 
 #[test]
+fn a_dictionary_too_long_to_parse_quickly_is_refused() {
+    let header = header("<f8", false, &vec![1; 20_000]);
+    bytes_are_refused(&with_header(2, &header, &[0; 8]), "the limit is 10000");
+}
+
+#[test]
 fn unequal_shapes_and_types_are_refused_with_both_named() {
     let folder = Folder::new();
     let save =
