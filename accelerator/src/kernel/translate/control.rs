@@ -16,6 +16,15 @@ pub(super) enum Sink {
     Variable(usize),
 }
 
+/// A variable that each branch of an expression assigns.
+pub(super) struct Collected<'a> {
+    name: String,
+    /// What Rust coerces each branch to, if the code says.
+    declared: Option<&'a Type>,
+    /// Its type, once a branch has shown it.
+    ty: Option<Type>,
+}
+
 /// Emits one side of a branch.
 type Side<'a, W> = &'a dyn Fn(&mut W) -> Translated<()>;
 
@@ -23,7 +32,7 @@ fn branches(expr: &Expr) -> bool {
     matches!(expr, Expr::If(..) | Expr::Match(..) | Expr::Loop(..))
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub(super) fn value(&mut self, expr: &Expr) -> Translated<Code> {
         let value = self.initializer(expr)?;
         self.settle(value)
@@ -80,7 +89,7 @@ impl Writer<'_> {
             }
             Expr::If(..) | Expr::Match(..) | Expr::Loop(..) => {
                 let name = self.temporary_name();
-                self.collect(name, expr)
+                self.collect(name, expr, None)
             }
             _ => self.statement(expr).map(|()| Code::unit()),
         }
@@ -140,9 +149,9 @@ impl Writer<'_> {
         let declared = ty.map(|leaf| self.leaf_type(leaf));
         let borrows = declared.is_some_and(|ty| ty.holds(|ty| matches!(ty, Type::Pointer(_))));
         let (name, variable) = match (pattern, value, declared) {
-            (&Pattern::Name(name, mutable), Some(value), _) if branches(value) && !borrows => {
+            (&Pattern::Name(name, mutable), Some(value), _) if branches(value) => {
                 let variable = self.names.fresh(name, "_");
-                let mut variable = self.collect(variable, value)?;
+                let mut variable = self.collect(variable, value, declared)?;
                 (variable.place, variable.stable) = (Some(Space::Private), !mutable);
                 (name, variable)
             }
@@ -166,11 +175,16 @@ impl Writer<'_> {
     }
 
     /// Declares a variable, and has every branch of `expr` assign it.
-    fn collect(&mut self, name: String, expr: &Expr) -> Translated<Code> {
+    fn collect(
+        &mut self,
+        name: String,
+        expr: &Expr,
+        declared: Option<&'a Type>,
+    ) -> Translated<Code> {
         let (line, result) = (self.lines.len(), self.results.len());
-        self.results.push((name.clone(), None));
+        self.results.push(Collected { name: name.clone(), declared, ty: None });
         self.store(expr, Sink::Variable(result))?;
-        let Some(ty) = self.results[result].1.clone() else {
+        let Some(ty) = self.results[result].ty.clone() else {
             return Ok(Code::unit());
         };
         let declaration = format!("{} {name};", self.program.spell(&ty)?);
@@ -199,19 +213,22 @@ impl Writer<'_> {
             Expr::Loop(label, test, body) => self.repeat_while(label, test, body, sink),
             _ => {
                 let value = self.value(expr)?;
-                self.deliver(&value, sink)
+                self.deliver(value, sink)
             }
         }
     }
 
-    fn deliver(&mut self, value: &Code, sink: Sink) -> Translated<()> {
+    fn deliver(&mut self, mut value: Code, sink: Sink) -> Translated<()> {
         match sink {
             // A branch that jumps away has this type too.
             _ if value.ty == Type::Unit => {}
             Sink::Discard => {}
             Sink::Return => self.emit(format!("return {};", value.text)),
             Sink::Variable(result) => {
-                let (name, ty) = &mut self.results[result];
+                if let Some(declared) = self.results[result].declared {
+                    value = self.coerce(value, declared)?;
+                }
+                let Collected { name, ty, .. } = &mut self.results[result];
                 same_type(ty.get_or_insert_with(|| value.ty.clone()), &value.ty)?;
                 let assignment = format!("{name} = {};", value.text);
                 self.emit(assignment);
@@ -235,7 +252,7 @@ impl Writer<'_> {
         let (live, dead) = if known == 0 { (otherwise, then) } else { (then, otherwise) };
         live(self)?;
         // If the live side jumps away, only the dead one has the type that later code needs.
-        if matches!(sink, Sink::Variable(result) if self.results[result].1.is_none()) {
+        if matches!(sink, Sink::Variable(result) if self.results[result].ty.is_none()) {
             self.nested(dead)?;
         }
         Ok(())

@@ -105,7 +105,7 @@ pub(super) fn same_type(a: &Type, b: &Type) -> Translated<()> {
         true => Ok(()),
         false => Err("one variable or expression borrows from different kinds of memory \
                       (local, array, constant) or from arrays of different lengths; \
-                      copy the values, or branch around the whole use"
+                      copy the values, branch around the whole use, or write `&array[..]`"
             .into()),
     }
 }

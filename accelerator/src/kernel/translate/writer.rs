@@ -1,7 +1,7 @@
 //! The state of one function's translation, and its variables.
 
 use super::code::{Binding, Code, Line, Names};
-use super::control::Sink;
+use super::control::{Collected, Sink};
 use super::loops::Loop;
 use super::place::{behind_all, deref, field};
 use super::{Program, Translated};
@@ -19,8 +19,8 @@ pub(super) struct Writer<'a> {
     pub(super) hoisted: Vec<Line>,
     pub(super) locals: Vec<(&'static str, Code)>,
     pub(super) loops: Vec<Loop>,
-    /// The variables that `Sink::Variable` refers to, and their types once a branch has shown them.
-    pub(super) results: Vec<(String, Option<Type>)>,
+    /// What `Sink::Variable` refers to.
+    pub(super) results: Vec<Collected<'a>>,
     pub(super) names: Names,
     temporaries: usize,
     /// How many statements so far may have changed a variable or an output.

@@ -110,3 +110,22 @@ agrees_with_plain_rust! {
         ]
     }
 }
+
+const SQUARES: [i64; 4] = [1, 4, 9, 16];
+
+agrees_with_plain_rust! {
+    each_branch_coerces_to_the_declared_reference: 3;
+
+    fn case(n: i64) -> [i64; 3] {
+        let rule: &[i64] = match n % 3 {
+            0 => &SQUARES,
+            1 => &PRIMES[1],
+            _ => &SQUARES[2..],
+        };
+        let (mut short, mut long) = ([n, 1], [2, 3, n]);
+        let chosen: &mut [i64] = if n > 0 { &mut short } else { &mut long };
+        chosen[chosen.len() - 1] += 100;
+        let first: &i64 = if n > 5 { &mut short[0] } else { &long[0] };
+        [rule[0] * 10 + rule.len() as i64, *first, short[1] + 2 * long[2]]
+    }
+}
