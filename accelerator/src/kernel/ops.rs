@@ -44,6 +44,12 @@ functions! {
     fn signum[T: Number](x: T) -> T { x.kernel_signum() }
     fn rem_euclid[T: Integer](a: T, b: T, site: Site) -> Checked<T> { a.kernel_rem_euclid(b, site) }
 
+    // A CPU's OpenCL driver overruns its stack unchecked, and CUDA gives a thread 512 KiB in all.
+    fn local[T](array: T) -> T {
+        const { assert!(size_of::<T>() <= 128 << 10, "a kernel's `[x; N]` takes 128 KiB at most") };
+        array
+    }
+
     fn items[T: Items](items: T) -> T { items }
     fn step[](step: usize, site: Site) -> Checked<usize> {
         if step == 0 { Cause::ZeroStep.at(site, 0, 0) } else { Ok(step) }

@@ -24,7 +24,7 @@ static USERS: LazyLock<PathBuf> = LazyLock::new(|| {
         ("direct", &direct, fit("isofold_accelerator")),
         ("renamed", &renamed, fit("other")),
         ("unfit", &direct, UNFIT.into()),
-        ("nested", &facade, include_str!("users/nested.rs").into()),
+        ("oversized", &facade, include_str!("users/oversized.rs").into()),
     ];
     let workspace = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernel-users");
     for (name, dependency, program) in users {
@@ -79,7 +79,8 @@ fn compile_errors_from_traits_are_at_the_line_of_the_misuse() {
 }
 
 #[test]
-fn compile_refuses_nested_tuples_as_terms() {
-    let [_, errors] = run("nested");
+fn compile_refuses_nested_tuples_as_terms_and_huge_local_arrays() {
+    let [_, errors] = run("oversized");
     assert!(errors.contains("no nested tuples"), "{errors}");
+    assert!(errors.contains("takes 128 KiB at most"), "{errors}");
 }

@@ -147,7 +147,8 @@ impl Lowering {
     pub(super) fn repeat(&mut self, repeat: &syn::ExprRepeat) -> syn::Result<Lowered> {
         let Lowered { host, tree } = self.expr(&repeat.expr)?;
         let (length, span) = (&repeat.len, repeat.span());
-        let (host, leaf) = self.typed(&quote_spanned!(span=> [#host; #length]), span);
+        let array = quote_spanned!(span=> __isofold::ops::local([#host; #length]));
+        let (host, leaf) = self.typed(&array, span);
         let tree = quote!(Expr::Repeat(&#tree, #leaf));
         Ok(Lowered { host, tree })
     }
