@@ -29,8 +29,9 @@ impl Lowering {
             if owner.is_none() && *name == self.function {
                 return unsupported(call, "recursion");
             }
-            if names_a_type(name) {
-                return unsupported(name, "a tuple struct or an enum");
+            if name.to_string().starts_with(char::is_uppercase) {
+                let what = "a tuple struct, an enum, or a helper whose name starts with a capital";
+                return unsupported(name, what);
             }
             let (hosts, trees) = self.list(&call.args, Access::Read)?;
             return Ok(self.call_helper(&quote!(#callee), &hosts, &trees, span));

@@ -158,6 +158,11 @@ impl Lowering {
     /// What a `for` runs over.
     fn items(&mut self, items: &Expr) -> syn::Result<Lowered> {
         let span = items.span();
+        if let Some(call) = method(items, "rev", 0)
+            && method(&call.receiver, "step_by", 1).is_some()
+        {
+            return unsupported(&call.method, "`rev` after `step_by`: reverse the range first");
+        }
         let stepped = method(items, "step_by", 1);
         let inner = stepped.map_or(items, |call| &call.receiver);
         let reversed = method(inner, "rev", 0);

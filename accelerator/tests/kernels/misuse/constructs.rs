@@ -21,4 +21,16 @@ fn factorial(n: u64) -> u64 {
     if n == 0 { 1 } else { n * factorial(n - 1) }
 }
 
+#[kernel]
+fn capital(r: f64) -> f64 {
+    W(r)
+}
+
+#[kernel]
+fn backwards(out: &mut [f64]) {
+    for k in (0..8).step_by(2).rev() {
+        out[k] = 0.0;
+    }
+}
+
 fn main() {}

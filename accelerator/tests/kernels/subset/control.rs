@@ -1,3 +1,5 @@
+use isofold_core::Real2;
+
 use super::agrees_with_plain_rust;
 
 const SEVEN: i64 = 7;
@@ -120,8 +122,12 @@ agrees_with_plain_rust! {
         int - 2 * r#struct
     }
 
+    fn f16(short: i64) -> i64 {
+        short + 1
+    }
+
     fn fmax(float: i64) -> i64 {
-        float + 1
+        f16(float)
     }
 
     fn case(n: i64) -> [i64; 2] {
@@ -174,4 +180,24 @@ fn a_name_means_its_latest_variable_whichever_macro_wrote_it() {
     let mut out = crate::array(&queue, &[0]);
     queue.launch(0..1, shadowed(&mut out)).unwrap();
     assert_eq!(out.to_vec().unwrap(), [22]);
+}
+
+#[test]
+fn an_update_of_a_core_type_evaluates_its_right_side_first() {
+    #[isofold_accelerator::kernel]
+    fn next(counter: &mut usize) -> usize {
+        *counter += 1;
+        *counter
+    }
+
+    #[isofold_accelerator::kernel]
+    fn update(_: usize, row: &mut [Real2; 3]) {
+        let mut counter = 0;
+        row[next(&mut counter)] += Real2::splat(next(&mut counter) as f64);
+    }
+
+    let queue = crate::queue();
+    let mut row = crate::array(&queue, &[Real2::ZERO; 3]);
+    queue.launch(0..1, update(&mut row)).unwrap();
+    assert_eq!(row.to_vec().unwrap(), [Real2::ZERO, Real2::ZERO, Real2::splat(1.0)]);
 }
