@@ -10,7 +10,7 @@
 //! | none | [`sum`], [`dot`], [`ExactSum`], the operators and the numeric types |
 //! | `accelerator` (default) | Runners, queues, arrays, reducers and kernels, on host threads |
 //! | `parallel` (default) | `launch`, `World` and the collectives, on thread ranks |
-//! | `devinfo` | Device listing and properties |
+//! | `devinfo` | Device listing and properties. `accelerator`, `cuda` and `opencl` turn it on. |
 //! | `cuda`, `opencl` | That back end. Its driver is loaded at run time. |
 //! | `mpi` | MPI ranks. The build needs an MPI and libclang. |
 
@@ -27,11 +27,12 @@ pub mod prelude {
     #[cfg(feature = "accelerator")]
     pub use isofold_accelerator::{
         ArrayView, ArrayViewMut, Constant, DeviceId, DeviceKind, Float, Grid, InPlace, IndexList,
-        Kernel, KernelStruct, MemoryKind, NumArray, Reducer, RunQueue, Runner, kernel, native,
+        Kernel, KernelStruct, MemoryKind, NumArray, Reducer, RunQueue, Runner, kernel, math,
+        native,
     };
     pub use isofold_core::{
         ExactSum, FastSum, HpReal, LexMax, LexMin, Located, LongDouble, Max, MaxLoc, Min, MinLoc,
-        Real2, Real2x2, Real3, Real3x3, Sum,
+        Placement, Real2, Real2x2, Real3, Real3x3, Sum,
     };
     #[cfg(feature = "parallel")]
     pub use isofold_parallel::{GhostExchange, Launcher, Request, World, launch};

@@ -5,4 +5,4 @@ mod table;
 mod timing;
 
 pub use table::Table;
-pub use timing::{Timings, median, time_together};
+pub use timing::{Timings, median, time_after_lead_in, time_together};

@@ -24,11 +24,21 @@ impl Timings {
 
 /// Warms each contender up, then times them in turns.
 pub fn time_together(contenders: &mut [&mut dyn FnMut()]) -> Timings {
+    time_after_lead_in(Duration::ZERO, contenders)
+}
+
+/// Each short turn starts with untimed calls, at least one and for at least `lead_in`. That brings
+/// the contender's data back into the cache, and lets the last one's idle threads stop spinning.
+pub fn time_after_lead_in(lead_in: Duration, contenders: &mut [&mut dyn FnMut()]) -> Timings {
     let calls = Vec::from_iter(contenders.iter_mut().map(|run| calls_per_turn(run)));
     let deadline = Instant::now() + BUDGET_PER_CONTENDER * contenders.len() as u32;
     let mut seconds = vec![Vec::new(); contenders.len()];
     while seconds[0].len() < LEAST_TURNS || Instant::now() < deadline {
         for ((run, &calls), seconds) in contenders.iter_mut().zip(&calls).zip(&mut seconds) {
+            let mut led = Duration::ZERO;
+            while calls > 1 && led <= lead_in {
+                led += time(run, 1);
+            }
             seconds.push(time(run, calls).as_secs_f64() / f64::from(calls));
         }
     }
