@@ -27,7 +27,7 @@ pub fn time_together(contenders: &mut [&mut dyn FnMut()]) -> Timings {
     time_after_lead_in(Duration::ZERO, contenders)
 }
 
-/// Each short turn starts with untimed calls, at least one and for at least `lead_in`. That brings
+/// Each turn starts with untimed calls for `lead_in`, and a short turn with at least one. That brings
 /// the contender's data back into the cache, and lets the last one's idle threads stop spinning.
 pub fn time_after_lead_in(lead_in: Duration, contenders: &mut [&mut dyn FnMut()]) -> Timings {
     let calls = Vec::from_iter(contenders.iter_mut().map(|run| calls_per_turn(run)));
@@ -36,7 +36,7 @@ pub fn time_after_lead_in(lead_in: Duration, contenders: &mut [&mut dyn FnMut()]
     while seconds[0].len() < LEAST_TURNS || Instant::now() < deadline {
         for ((run, &calls), seconds) in contenders.iter_mut().zip(&calls).zip(&mut seconds) {
             let mut led = Duration::ZERO;
-            while calls > 1 && led <= lead_in {
+            while led < lead_in || (calls > 1 && led.is_zero()) {
                 led += time(run, 1);
             }
             seconds.push(time(run, calls).as_secs_f64() / f64::from(calls));

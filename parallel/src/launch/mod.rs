@@ -7,6 +7,7 @@ mod mpi;
 #[path = "without_mpi.rs"]
 mod mpi;
 mod rank;
+mod spread;
 mod threads;
 
 use std::fmt::Display;

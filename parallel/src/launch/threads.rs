@@ -9,6 +9,7 @@ use std::thread;
 use isofold_core::{Error, ErrorKind, Placement};
 
 use super::rank;
+use super::spread::FirstCore;
 use crate::World;
 use crate::engine::{Engine, Membership};
 use crate::transport::threads::{Group, Job, Threads};
@@ -28,11 +29,16 @@ pub(super) fn launch<R, E: From<Error> + Display>(
     let everyone = Group::new((0..size).collect());
     let run = |rank| run_rank(&job, join(&job, &everyone, rank, size)?, &body);
 
+    let first_core = FirstCore::here();
     thread::scope(|scope| {
         for rank in 1..size {
             let builder =
                 thread::Builder::new().name(format!("rank {rank}")).stack_size(RANK_STACK_BYTES);
-            if let Err(cause) = builder.spawn_scoped(scope, move || drop(run(rank))) {
+            let start = move || {
+                first_core.move_to_core_of(rank);
+                drop(run(rank));
+            };
+            if let Err(cause) = builder.spawn_scoped(scope, start) {
                 let error = Error::new(
                     ErrorKind::Launch,
                     format!("cannot start a thread for rank {rank} of {size}: {cause}"),

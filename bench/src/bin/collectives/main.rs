@@ -102,7 +102,7 @@ fn time_on_mpi(_: &World, _: Case) -> Result<Option<(f64, f64)>> {
 }
 
 fn time_on_threads(ranks: usize, case: Case) -> Result<f64> {
-    // Until the other processes sleep, a new thread would be put on this one's core.
+    // The other processes must be asleep, so that their cores are free.
     thread::sleep(Duration::from_millis(3));
     Launcher::threads(ranks).launch(|world| time(world, case, &mut case.data(world), Case::run))
 }
