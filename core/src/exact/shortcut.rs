@@ -8,7 +8,7 @@ use super::estimate::Estimate;
 use super::levels::{Differences, Level, STEPS, Splitter};
 use super::plan::{guess_top, measure_top};
 use super::rounding::round_interval;
-use super::terms::{MOST_SLOTS, Terms, of_component};
+use super::terms::{MOST_SLOTS, Terms, of_component, sum_of_lanes};
 use crate::simd::dispatch;
 
 /// The bits kept below the level's unit.
@@ -123,7 +123,7 @@ fn estimate_block<S: Simd, T: Terms, const N: usize>(
     for component in 0..N {
         let leftover = if N == 1 {
             let [a, b, c, d, ..] = leftovers;
-            simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
+            sum_of_lanes(simd, [a, b, c, d])
         } else {
             of_component(cast_slice(&leftovers[..slots]), N, component, |a: f64, b| a + b)
         };

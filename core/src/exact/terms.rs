@@ -94,6 +94,12 @@ pub(super) trait Terms: Copy {
     }
 }
 
+/// Adds all the lanes of four plain sums.
+#[inline(always)]
+pub(super) fn sum_of_lanes<S: Simd>(simd: S, [a, b, c, d]: [S::f64s; 4]) -> f64 {
+    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
+}
+
 /// Combines the lanes of sums that were dealt `components` in turn, for one of those.
 #[inline(always)]
 pub(super) fn of_component<L: Copy>(

@@ -4,7 +4,7 @@ use pulp::{Simd, WithSimd};
 
 use super::estimate::Estimate;
 use super::levels::STEPS;
-use super::terms::Terms;
+use super::terms::{Terms, sum_of_lanes};
 use crate::simd::{dispatch, in_standard_mode};
 
 const SLOTS: usize = 4;
@@ -60,16 +60,11 @@ impl<T: Terms<Float = f32>> WithSimd for Widened<T> {
                     squares[slot] = simd.mul_add_e_f64s(term, term, squares[slot]);
                 },
             );
-            total += join(simd, sums);
+            total += sum_of_lanes(simd, sums);
             // By Cauchy and Schwarz, this is no less than the sum of the magnitudes.
-            let magnitudes = (block.len() as f64 * join(simd, squares)).sqrt();
+            let magnitudes = (block.len() as f64 * sum_of_lanes(simd, squares)).sqrt();
             error += BLOCK_ERROR * magnitudes + f64::EPSILON * total.abs();
         }
         Total { total, error }
     }
-}
-
-#[inline(always)]
-fn join<S: Simd>(simd: S, [a, b, c, d]: [S::f64s; SLOTS]) -> f64 {
-    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
 }
