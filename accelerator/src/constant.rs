@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use isofold_core::Result;
 
 use crate::memory::{Buffer, Span};
+use crate::tuning::HOST_ALIGNMENT;
 use crate::{MemoryKind, RunQueue, invalid};
 
 /// What CUDA gives a module and OpenCL promises a kernel. The host keeps to it too, so that a
@@ -48,7 +49,10 @@ pub struct Constant<T> {
 impl<T: Pod> Constant<T> {
     /// Copies `value` for the queue's device. One over 64 KiB is an error that gives both sizes.
     pub fn new(queue: &RunQueue, value: &T) -> Result<Self> {
-        const { assert!(size_of::<T>() > 0, "a constant must have a size") };
+        const {
+            assert!(size_of::<T>() > 0, "a constant must have a size");
+            assert!(align_of::<T>() <= HOST_ALIGNMENT, "constants are aligned to 64 bytes at most");
+        }
         require_constant_room(format_args!("`{}`", std::any::type_name::<T>()), size_of::<T>())?;
         let buffer = || Buffer::zeroed(queue, MemoryKind::Pinned, size_of::<T>());
         let staged = [buffer()?, buffer()?];

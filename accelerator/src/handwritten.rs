@@ -9,7 +9,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use crate::backend::{Geometry, Module};
 use crate::memory::{Access, Span};
 use crate::program::blame;
-use crate::queue::{Arguments, Lists, Step};
+use crate::queue::{Arguments, Lists, SyncPoint};
 use crate::{ArrayView, ArrayViewMut, RunQueue, invalid};
 
 /// The language that a device's kernels are written in.
@@ -99,7 +99,7 @@ pub struct RawKernel {
     module: Box<dyn Module>,
     shared_bytes: usize,
     lists: Lists,
-    last_launch: Option<Step>,
+    last_launch: Option<SyncPoint>,
     queue: RunQueue,
 }
 
@@ -159,7 +159,7 @@ impl RawKernel {
         let mut geometry = Geometry { shared_bytes: self.shared_bytes, ..Geometry::linear(1, 1) };
         geometry.groups[..N].copy_from_slice(&groups);
         geometry.group_size[..N].copy_from_slice(&group_size);
-        // SAFETY: the caller vouches for the kernel and its arguments.
+        // SAFETY: this function has the same contract.
         let launch = |bound: Arguments<'_>| unsafe { bound.launch(&mut *self.module, &[geometry]) };
         let step = bind(&self.queue, &mut self.lists, arguments).and_then(launch);
         self.last_launch = Some(step.map_err(|error| blame(&self.entry, error))?);
@@ -170,7 +170,7 @@ impl RawKernel {
 impl Drop for RawKernel {
     fn drop(&mut self) {
         // A kernel in flight needs its module. The queue's next wait reports any failure.
-        let _ = self.last_launch.as_ref().map(Step::wait);
+        let _ = self.last_launch.as_ref().map(SyncPoint::wait);
     }
 }
 

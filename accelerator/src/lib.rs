@@ -22,15 +22,15 @@ mod backend;
 mod constant;
 mod counters;
 mod device;
-mod device_code;
 mod handwritten;
-mod kernel;
-pub mod math;
+mod inspect;
+mod launch;
 mod memory;
 mod program;
 mod queue;
-mod reducer;
+mod reduce;
 mod runner;
+mod terms;
 mod tuning;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -42,13 +42,109 @@ pub use constant::Constant;
 pub use counters::Counters;
 pub use handwritten::{Language, RawArgument, RawKernel};
 pub use isofold_devinfo::{DeviceId, DeviceInfo, DeviceKind};
-#[doc(hidden)]
-pub use kernel::plumbing as __kernel;
-pub use kernel::{Domain, Float, Grid, InPlace, Kernel, KernelStruct, kernel, native};
+/// An output that is also read outside the domain:
+///
+/// ```
+/// use isofold_accelerator::{InPlace, NumArray, Runner, kernel};
+///
+/// #[kernel]
+/// fn mirror(i: usize, mut u: InPlace<f64>) {
+///     *u = -u[3 - i];
+/// }
+///
+/// let queue = Runner::host()?.queue()?;
+/// let mut u = NumArray::from_slice(&queue, &[0.0, 0.0, 5.0, 7.0])?;
+/// queue.launch(0..2, mirror(&mut u))?;
+/// assert_eq!(u.to_vec()?, [-7.0, -5.0, 5.0, 7.0]);
+/// # Ok::<(), isofold_core::Error>(())
+/// ```
+///
+#[doc(inline)]
+pub use isofold_kernel::InPlace;
+/// A struct of arrays, as one parameter of a kernel:
+///
+/// ```
+/// use isofold_accelerator::{KernelStruct, NumArray, Runner, kernel};
+///
+/// #[derive(KernelStruct)]
+/// struct Cells<'a> {
+///     mass: &'a mut f64,
+///     density: &'a [f64],
+///     volume: f64,
+/// }
+///
+/// #[kernel]
+/// fn weigh(i: usize, cells: Cells<'_>) {
+///     *cells.mass = cells.density[i] * cells.volume;
+/// }
+///
+/// let queue = Runner::host()?.queue()?;
+/// let density = NumArray::from_slice(&queue, &[1.0, 3.0])?;
+/// let mut mass = NumArray::<f64>::zeros(&queue, 2)?;
+/// queue.launch(0..2, weigh(CellsArgs { mass: &mut mass, density: &density, volume: 0.5 }))?;
+/// assert_eq!(mass.to_vec()?, [0.5, 1.5]);
+/// # Ok::<(), isofold_core::Error>(())
+/// ```
+///
+#[doc(inline)]
+pub use isofold_kernel::KernelStruct;
+/// Makes a function of an index into a kernel.
+///
+/// Calling it without that index gathers its arguments in a [`Kernel`], which [`RunQueue::launch`]
+/// or a [`Reducer`] runs.
+///
+/// | In the kernel | At the launch | |
+/// |---|---|---|
+/// | a number, core type, array or [`KernelStruct`] | the value | A copy. |
+/// | `&[T]`, `&[[T; N]]`, `&[T; N]`, [`Grid`] | `&array`, a view, `&constant` | Read anywhere. |
+/// | `&mut T`, `&mut [T; N]`, `&mut [T]`, [`InPlace`] | `&mut array`, a mutable view | This index's own element or row. |
+///
+/// ```
+/// use isofold_accelerator::{NumArray, Runner, kernel};
+///
+/// #[kernel]
+/// fn square(x: f64) -> f64 {
+///     x * x
+/// }
+///
+/// #[kernel]
+/// fn add_squares(i: usize, total: &mut f64, x: &[f64]) {
+///     *total += square(x[i]);
+/// }
+///
+/// let queue = Runner::host()?.queue()?;
+/// let x = NumArray::from_slice(&queue, &[1.0, 2.0, 3.0])?;
+/// let mut total = NumArray::from_slice(&queue, &[10.0; 3])?;
+/// queue.launch(1..3, add_squares(&mut total, &x))?;
+/// assert_eq!(total.to_vec()?, [10.0, 14.0, 19.0]);
+/// # Ok::<(), isofold_core::Error>(())
+/// ```
+///
+#[doc(inline)]
+pub use isofold_kernel::kernel;
+#[doc(inline)]
+pub use isofold_kernel::{Float, Grid, math, native};
 pub use memory::{DeviceAddress, DeviceStorage, GenericDeviceStorage, MemoryKind, MemoryPool};
 pub use queue::{Event, Priority, RunQueue};
-pub use reducer::{Numbered, Pending, Reducer, Terms};
+pub use reduce::{Pending, Reducer};
 pub use runner::{Runner, RunnerBuilder};
+pub use terms::{Domain, Kernel, Numbered, Terms};
+
+/// What the macros' code refers to. It is no part of the public API.
+#[doc(hidden)]
+pub mod __kernel {
+    pub use isofold_kernel::__kernel::*;
+
+    pub use crate::terms::kernel::argument::{Argument, Input, Named, Output};
+    pub use crate::terms::kernel::call::{Call, Entry, Kernel};
+    pub use crate::terms::kernel::parameter::{Bundle, Bundled, Parameter, Plain};
+}
+
+/// What the benchmarks read machine code with. It is no part of the public API.
+#[doc(hidden)]
+pub mod __inspect {
+    pub use crate::inspect::{cuda_launch, cuda_reduction};
+}
 
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidArgument, message)

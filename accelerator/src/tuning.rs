@@ -29,6 +29,9 @@ pub(crate) const SPINS_PER_YIELD: u32 = 64;
 /// Computed terms are folded in blocks of this size, which stay in the first-level cache.
 pub(crate) const HOST_BLOCK_BYTES: usize = 8 << 10;
 
+/// The most terms in such a block, for each of which there may be an id.
+pub(crate) const HOST_BLOCK_TERMS: usize = 1024;
+
 /// A kernel of fewer operations waits for memory, which 512-bit loads reach more slowly.
 pub(crate) const WEIGHT_WORTH_WIDEST_VECTORS: usize = 24;
 
@@ -54,8 +57,14 @@ pub(crate) const SMALLEST_POOL_CAPACITY: usize = 64 << 20;
 pub(crate) const EVENT_SLOTS: usize = 32;
 
 /// Threads in a GPU group: eight warps keep the merge within a group short.
-#[cfg(any(feature = "cuda", feature = "opencl"))]
 pub(crate) const GPU_GROUP_SIZE: usize = 256;
+
+/// The most bits of a GPU group's tile in the last dimension of a box, and in each before it. A
+/// stencil then finds most of its neighbours in the first-level cache.
+pub(crate) const TILE_BITS: [u32; 3] = [6, 2, 0];
+
+/// Programs that one kernel may have for different sets of settled checks. Most need one.
+pub(crate) const MOST_FORMS: usize = 8;
 
 /// Groups that a reduction gives each GPU compute unit where the driver cannot say how many fit.
 pub(crate) const GPU_GROUPS_PER_UNIT: usize = 4;
@@ -89,5 +98,12 @@ pub(crate) fn gpu_levels(summands: usize, any_f64: bool) -> (usize, usize) {
     }
 }
 
-/// Listed elements that the host gathers for one fold: enough for its vector loop to pay.
-pub(crate) const GATHERED_TERMS: usize = 512;
+/// The terms that a GPU thread computes side by side, so that their loads are in flight together.
+/// A long kernel has enough loads of its own, and many sums leave no registers.
+pub(crate) fn gpu_batch(weight: usize, scalars: usize) -> usize {
+    match (weight, scalars) {
+        (..=4, ..=1) => 8,
+        (..=64, ..=3) => 4,
+        _ => 1,
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::any::Any;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
@@ -29,13 +31,21 @@ pub trait Packable {
 pub struct ItemList {
     indices: Vec<usize>,
     greatest: Option<usize>,
+    serial: u64,
     cache: Mutex<Vec<Box<dyn Any + Send>>>,
 }
 
 impl ItemList {
     /// The list of these items, in this order.
     pub fn new(indices: Vec<usize>) -> Self {
-        Self { greatest: indices.iter().copied().max(), indices, cache: Mutex::default() }
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        let (greatest, serial) = (indices.iter().copied().max(), SERIALS.fetch_add(1, Relaxed));
+        Self { indices, greatest, serial, cache: Mutex::default() }
+    }
+
+    /// Differs between any two lists.
+    pub fn serial(&self) -> u64 {
+        self.serial
     }
 
     /// The items.
@@ -43,7 +53,8 @@ impl ItemList {
         &self.indices
     }
 
-    /// What fields keep between exchanges.
+    /// What fields keep between exchanges. Safe code can move an entry to another list, so an entry
+    /// that soundness rests on holds the serial of its own.
     pub fn cache(&self) -> &Mutex<Vec<Box<dyn Any + Send>>> {
         &self.cache
     }

@@ -19,7 +19,7 @@ impl<'a, T: Pod> Elements<'a, T> {
         if !view.span().is_mappable() {
             return view.to_vec().map(Self::Copied);
         }
-        let mapping = view.span().map(access)?;
+        let mapping = view.span().map(view.queue(), access)?;
         view.queue().runner().0.tally.bytes_to_host.add(view.span().len());
         view.queue().report_fault()?;
         Ok(Self::InPlace(mapping, view.len()))
@@ -104,7 +104,7 @@ impl<T: Pod> Drop for WriteGuard<'_, T> {
             Elements::Copied(values) => self.view.copy_from_slice(&values),
         };
         if let Err(error) = outcome {
-            queue.raise(error);
+            queue.defer(error);
         }
     }
 }

@@ -21,9 +21,10 @@ pub struct IndexList {
     on_device: NumArray<usize>,
     /// Empty on the host back end, where the array serves.
     on_host: Vec<usize>,
-    largest: Option<usize>,
+    /// The smallest and the largest index.
+    ends: Option<(usize, usize)>,
     repeated: Option<usize>,
-    members: OnceLock<NumArray<u64>>,
+    marks: OnceLock<NumArray<u8>>,
 }
 
 // Device code reads indices as `u64`.
@@ -35,12 +36,12 @@ impl IndexList {
     pub fn new(queue: &RunQueue, indices: &[usize]) -> Result<Self> {
         let mut sorted = indices.to_vec();
         sorted.sort_unstable();
-        let largest = sorted.last().copied();
+        let ends = sorted.first().copied().zip(sorted.last().copied());
         let repeated = sorted.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
         drop(sorted);
         let on_host = if queue.host_threads().is_some() { Vec::new() } else { indices.to_vec() };
         let on_device = NumArray::from_slice(queue, indices)?;
-        Ok(Self { on_device, on_host, largest, repeated, members: OnceLock::new() })
+        Ok(Self { on_device, on_host, ends, repeated, marks: OnceLock::new() })
     }
 
     /// The number of indices.
@@ -60,28 +61,30 @@ impl IndexList {
         in_place.unwrap_or(&self.on_host)
     }
 
-    /// A bit for each index up to the largest, set if it is listed. The first call makes it.
-    pub(crate) fn members(&self) -> Result<&NumArray<u64>> {
-        if let Some(members) = self.members.get() {
-            return Ok(members);
+    /// A byte for each index up to the largest, 1 if it is listed. The first call makes it.
+    ///
+    /// A kernel tests it at each read of an `InPlace`, and a bit would take twice the instructions.
+    pub(crate) fn marks(&self) -> Result<&NumArray<u8>> {
+        if let Some(marks) = self.marks.get() {
+            return Ok(marks);
         }
-        let mut bits = vec![0_u64; self.largest.map_or(0, |largest| largest / 64 + 1)];
-        self.indices().iter().for_each(|index| bits[index / 64] |= 1 << (index % 64));
-        let members = NumArray::from_slice(self.on_device.queue(), &bits)?;
-        Ok(self.members.get_or_init(|| members))
+        let mut bytes = vec![0; self.ends.map_or(0, |(_, largest)| largest + 1)];
+        self.indices().iter().for_each(|&index| bytes[index] = 1);
+        let marks = NumArray::from_slice(self.on_device.queue(), &bytes)?;
+        Ok(self.marks.get_or_init(|| marks))
     }
 
     pub(crate) fn span(&self) -> Span<'_> {
         self.on_device.view().span()
     }
 
-    pub(crate) fn largest(&self) -> Option<usize> {
-        self.largest
+    pub(crate) fn ends(&self) -> Option<(usize, usize)> {
+        self.ends
     }
 
     pub(crate) fn require_within(&self, len: usize) -> Result<()> {
-        match self.largest {
-            Some(index) if index >= len => Err(invalid(format!(
+        match self.ends {
+            Some((_, index)) if index >= len => Err(invalid(format!(
                 "the index list holds {index}, which is out of range for a length of {len}"
             ))),
             _ => Ok(()),

@@ -2,6 +2,7 @@
 
 mod guard;
 mod index_list;
+mod move_code;
 mod moves;
 mod packing;
 mod shape;

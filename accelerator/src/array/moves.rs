@@ -3,13 +3,14 @@
 use bytemuck::Pod;
 use isofold_core::Result;
 
+use super::move_code::{Fill, Move, Unit};
 use super::view::require_equal_lengths;
 use super::{ArrayView, ArrayViewMut, IndexList};
 use crate::backend::Memory;
 use crate::memory::Span;
-use crate::program::{ProgramKey, Source};
+use crate::terms::Region;
 use crate::tuning::LARGEST_FILL_ARGUMENT;
-use crate::{MemoryKind, RunQueue, invalid};
+use crate::{MemoryKind, RunQueue, invalid, launch};
 
 /// Which side of a move the list indexes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,25 +57,8 @@ impl RunQueue {
             return target.write().map(|mut elements| elements.fill(value));
         }
         let unit = Unit::of(pattern.len());
-        let source = || {
-            let units = pattern.len() / unit.bytes();
-            let mut source = Source::new("fill");
-            source
-                .define(&format!("typedef struct {{ {} units[{units}]; }} Pattern;", unit.name()));
-            source.output(unit.name(), "target").value("Pattern", "pattern");
-            source.body(&format!("target[position] = pattern.units[position % {units}];"));
-            source
-        };
-        let key = ProgramKey::of::<Unit>().variant(pattern.len() as u64);
-        // SAFETY: the pattern's size decides the source, and each position writes its own unit.
-        unsafe {
-            self.launch_source(
-                key,
-                span.len() / unit.bytes(),
-                || Ok(source()),
-                |arguments| arguments.output(span).map(|()| arguments.bytes(pattern)),
-            )
-        }
+        let region = Region::of_range(span.len() / unit.bytes());
+        launch::on_device(self, &Fill { target: span, pattern, unit, region })
     }
 
     /// Gathers along the first dimension: `target[i] = source[list[i]]`.
@@ -163,53 +147,11 @@ impl RunQueue {
         item_bytes: usize,
     ) -> Result<()> {
         let unit = Unit::of(size_of::<T>());
-        let width = item_bytes / unit.bytes();
-        let text = || {
-            let (name, assignment) = match direction {
-                Direction::Take => ("take", "target[position] = source[listed];"),
-                Direction::Put => ("put", "target[listed] = source[position];"),
-            };
-            let mut text = Source::new(name);
-            text.output(unit.name(), "target").input(unit.name(), "source");
-            text.input("u64", "list").value("u64", "width");
-            text.body("u64 item = width == 1 ? position : position / width;");
-            text.body("u64 listed = position + (list[item] - item) * width;").body(assignment);
-            text
+        let (items, width) = (0..list.len(), item_bytes / unit.bytes());
+        let region = match width {
+            1 => Region::of_range(list.len()),
+            _ => Region::of_box(&[items, 0..width])?,
         };
-        let key = ProgramKey::of::<Direction>().variant(2 * unit.bytes() as u64 + direction as u64);
-        // SAFETY: the unit and direction decide the source, and the caller vouches for the rest.
-        unsafe {
-            self.launch_source(
-                key,
-                list.len() * width,
-                || Ok(text()),
-                |arguments| {
-                    arguments.output(target)?;
-                    arguments.input(source)?;
-                    arguments.input(list.span())?;
-                    arguments.value(&(width as u64));
-                    Ok(())
-                },
-            )
-        }
-    }
-}
-
-/// The widest integer that elements of some size are made of, as a power of two. Moving these
-/// lets a few kernels serve every type, with neighbouring threads on neighbouring addresses.
-#[derive(Clone, Copy)]
-struct Unit(usize);
-
-impl Unit {
-    fn of(element_bytes: usize) -> Self {
-        Self(element_bytes.trailing_zeros().min(3) as usize)
-    }
-
-    fn bytes(self) -> usize {
-        1 << self.0
-    }
-
-    fn name(self) -> &'static str {
-        ["u8", "u16", "u32", "u64"][self.0]
+        launch::on_device(self, &Move { direction, target, source, list, unit, region })
     }
 }

@@ -11,6 +11,8 @@ use crate::{MemoryKind, RunQueue, lock};
 
 /// What a list keeps on each device that it has been used on.
 struct Route {
+    /// That of the `ItemList` whose indices `list` holds.
+    serial: u64,
     list: IndexList,
     staging: Buffer,
     queue: RunQueue,
@@ -32,7 +34,8 @@ impl<T: Pod> Packable for NumArray<T> {
             return Ok(());
         }
         if self.is_packed_by_the_host() {
-            let mapping = span.map(Access::Read)?;
+            let mapping = span.map(queue, Access::Read)?;
+            queue.report_fault()?;
             // SAFETY: the mapping holds these bytes, and `&self` keeps writers out.
             let all = unsafe { std::slice::from_raw_parts(mapping.address(), span.len()) };
             queue.runner().0.tally.bytes_to_host.add(out.len());
@@ -57,7 +60,7 @@ impl<T: Pod> Packable for NumArray<T> {
             return Ok(());
         }
         if self.is_packed_by_the_host() {
-            let mapping = span.map(Access::Write)?;
+            let mapping = span.map(queue, Access::Write)?;
             // SAFETY: the mapping holds these bytes, and `&mut self` keeps others out.
             let all = unsafe { std::slice::from_raw_parts_mut(mapping.address(), span.len()) };
             queue.runner().0.tally.bytes_from_host.add(bytes.len());
@@ -99,7 +102,10 @@ fn with_route(
     work: impl FnOnce(&IndexList, Span<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut cache = lock(list.cache());
-    let serves = |route: &Route| std::ptr::eq(route.queue.device(), queue.device());
+    let serial = list.serial();
+    let serves = |route: &Route| {
+        route.serial == serial && std::ptr::eq(route.queue.device(), queue.device())
+    };
     let known = cache.iter().position(|entry| entry.downcast_ref().is_some_and(serves));
     if known.is_none() {
         // Where kernels reach pinned memory in place, a message needs no copy of its own.
@@ -107,7 +113,7 @@ fn with_route(
         let kind = if in_place { MemoryKind::Pinned } else { MemoryKind::Device };
         let (list, staging) =
             (IndexList::new(queue, list.indices())?, Buffer::empty(queue.runner(), kind));
-        cache.push(Box::new(Route { list, staging, queue: queue.clone() }));
+        cache.push(Box::new(Route { serial, list, staging, queue: queue.clone() }));
     }
     let place = known.unwrap_or(cache.len() - 1);
     let route: &mut Route = cache[place].downcast_mut().expect("the entry is a route");

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use isofold_core::{Error, ErrorKind, Result};
 use isofold_devinfo::{Backend as BackendName, DeviceInfo};
 
+use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority};
 
 /// Opens the back end of a listed device.
@@ -39,6 +40,15 @@ pub(crate) struct Target {
     pub(crate) group_size: usize,
     /// Whether the last group of a launch can see the others' writes, and write to pinned memory.
     pub(crate) single_pass: bool,
+}
+
+impl Target {
+    pub(crate) const CUDA: Self = Self {
+        language: Language::Cuda,
+        cpu_shaped: false,
+        group_size: GPU_GROUP_SIZE,
+        single_pass: true,
+    };
 }
 
 /// An allocation. At least one of the two addresses is set.
@@ -106,7 +116,8 @@ pub(crate) trait Backend: Send + Sync {
 /// A compiled program, which streams of the same back end load.
 pub(crate) trait Binary: Any + Send + Sync {}
 
-/// What a kernel reports when it ends an element early: its number and code, and three details.
+/// What a kernel reports when it ends an element early: its number and site, the index, the limit
+/// and the launch's place on its timeline.
 pub(crate) type FaultRecord = [u64; 4];
 
 /// An in-order stream of asynchronous work, with `EVENT_SLOTS` events.

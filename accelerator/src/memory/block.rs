@@ -9,10 +9,10 @@ use crate::backend::host::Host;
 use crate::backend::{Backend, Memory, Place};
 use crate::device::Device;
 use crate::lock;
-use crate::queue::{Step, Timeline};
+use crate::queue::{SyncPoint, Timeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
+pub enum Access {
     Read,
     Write,
 }
@@ -38,15 +38,21 @@ pub(crate) struct Block {
 
 #[derive(Default)]
 struct Uses {
-    write: Option<Step>,
+    write: Option<SyncPoint>,
+    /// Whether that write was the present owner's.
+    is_own_write: bool,
     /// The last read on each stream since that write.
-    reads: Vec<Step>,
+    reads: Vec<SyncPoint>,
     /// What the driver has mapped. A guard that was forgotten leaves its entry here.
     mappings: Vec<(Memory, Access)>,
 }
 
 impl Uses {
-    fn conflicts(&self, access: Access) -> impl Iterator<Item = &Step> {
+    fn output(&self) -> Option<&SyncPoint> {
+        self.write.as_ref().filter(|_| self.is_own_write)
+    }
+
+    fn conflicts(&self, access: Access) -> impl Iterator<Item = &SyncPoint> {
         let reads = if access == Access::Write { &self.reads[..] } else { &[] };
         self.write.iter().chain(reads)
     }
@@ -91,14 +97,25 @@ impl Block {
     pub(crate) fn before_work(&self, access: Access, timeline: &Arc<Timeline>) -> Result<()> {
         let mut uses = lock(&self.uses);
         self.close_forgotten(&mut uses, access)?;
+        uses.output().inspect(|write| timeline.inherit_faults(write, timeline.next_number()));
         uses.conflicts(access).try_for_each(|step| step.precede(timeline))
     }
 
-    pub(crate) fn record(&self, access: Access, step: &Step) {
+    /// The work that last wrote the contents, which may have faulted.
+    pub(super) fn last_output(&self) -> Option<SyncPoint> {
+        lock(&self.uses).output().cloned()
+    }
+
+    /// The next owner waits for this one's work, but has no part in its faults.
+    pub(super) fn forget_contents(&self) {
+        lock(&self.uses).is_own_write = false;
+    }
+
+    pub(crate) fn record(&self, access: Access, step: &SyncPoint) {
         let mut uses = lock(&self.uses);
         if access == Access::Write {
             uses.reads.clear();
-            uses.write = Some(step.clone());
+            (uses.write, uses.is_own_write) = (Some(step.clone()), true);
         } else {
             uses.reads.retain(|read| !read.is_known_done() && !read.is_covered_by(step));
             uses.reads.push(step.clone());
@@ -106,7 +123,7 @@ impl Block {
     }
 
     pub(super) fn is_written(&self) -> Result<bool> {
-        lock(&self.uses).write.as_ref().map_or(Ok(true), Step::is_done)
+        lock(&self.uses).write.as_ref().map_or(Ok(true), SyncPoint::is_done)
     }
 
     /// Waits for the work that conflicts with `access`, and gives the bytes' host address.
@@ -136,7 +153,7 @@ impl Block {
     fn settle(&self, access: Access) -> Result<std::sync::MutexGuard<'_, Uses>> {
         let mut uses = lock(&self.uses);
         self.close_forgotten(&mut uses, access)?;
-        uses.conflicts(access).try_for_each(Step::wait)?;
+        uses.conflicts(access).try_for_each(SyncPoint::wait)?;
         Ok(uses)
     }
 

@@ -94,6 +94,7 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if let Some(block) = self.block.take() {
+            block.forget_contents();
             self.runner.pool().release(block);
         }
     }
@@ -101,7 +102,7 @@ impl Drop for Buffer {
 
 /// Borrowed bytes of an array, with no type and no claim to write them.
 #[derive(Clone, Copy)]
-pub(crate) struct Span<'a> {
+pub struct Span<'a> {
     block: Option<&'a Arc<Block>>,
     offset: usize,
     len: usize,
@@ -148,8 +149,9 @@ impl<'a> Span<'a> {
     }
 
     /// Waits for conflicting work. For `Access::Write` the caller has the whole buffer to itself.
-    pub(crate) fn map(self, access: Access) -> Result<Mapping<'a>> {
+    pub(crate) fn map(self, queue: &RunQueue, access: Access) -> Result<Mapping<'a>> {
         let block = self.block.filter(|_| self.is_mappable()).expect("the span is mappable");
+        block.last_output().inspect(|write| queue.inherit_faults(write));
         Mapping::new(block, self.offset, self.len, access)
     }
 }

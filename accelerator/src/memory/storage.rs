@@ -65,6 +65,10 @@ impl GenericDeviceStorage {
         DeviceAddress::of(self.buffer.span())
     }
 
+    pub(crate) fn span(&self) -> Span<'_> {
+        self.buffer.span()
+    }
+
     /// The bytes, for kernels and copies to read.
     pub fn bytes(&self) -> ArrayView<'_, u8> {
         ArrayView::new(&self.queue, self.buffer.span(), self.size().into())

@@ -1,5 +1,6 @@
 //! Device programs: their text, and the cache that compiles each once for a device.
 
+mod parameters;
 mod source;
 
 use std::any::TypeId;
@@ -8,29 +9,35 @@ use std::sync::{Arc, Mutex};
 
 use isofold_core::{Error, ErrorKind, Result};
 
-pub(crate) use source::{FaultText, ProgramText, Source};
+use isofold_kernel::internal::FaultSite;
+
+pub(crate) use parameters::Parameters;
+pub(crate) use source::{Element, Form, ProgramText, Skeleton, SkeletonText, element_parameters};
 
 use crate::backend::{Binary, FaultRecord, Module, Stream};
-use crate::constant::require_constant_room;
 use crate::device::Device;
 use crate::lock;
 
-/// Names a source without building it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ProgramKey(TypeId, u64);
+/// Names an element or a skeleton without writing its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProgramKey(TypeId, u64);
 
 impl ProgramKey {
-    /// The key of the source that `T` stands for.
+    /// The key of the text that `T` stands for.
     pub(crate) fn of<T: ?Sized + 'static>() -> Self {
         Self(TypeId::of::<T>(), 0)
     }
 
-    /// The key of one of several sources that the type stands for.
+    /// The key of one of several texts, each with a number below 2^16, that this one stands for.
     #[must_use]
-    pub(crate) fn variant(self, variant: u64) -> Self {
-        Self(self.0, variant)
+    pub(crate) fn variant(self, variant: usize) -> Self {
+        let variant = u16::try_from(variant).expect("a variant has 16 bits");
+        Self(self.0, self.1 << 16 | u64::from(variant))
     }
 }
+
+/// The keys of a skeleton and an element, and the element's form.
+pub(crate) type WholeKey = (ProgramKey, ProgramKey, Form);
 
 pub(crate) struct Program {
     name: String,
@@ -45,9 +52,9 @@ impl Program {
         stream.load(&self.binary, &self.entries, &self.constants).map_err(|error| self.blame(error))
     }
 
-    /// What the program's kernels write in a fault record, if they can fault.
-    pub(crate) fn fault_number(&self) -> Option<u32> {
-        self.fault_number
+    /// What the program's kernels write in a fault record, or 0 if they cannot fault.
+    pub(crate) fn fault_number(&self) -> u32 {
+        self.fault_number.unwrap_or(0)
     }
 
     pub(crate) fn blame(&self, error: Error) -> Error {
@@ -65,49 +72,44 @@ type Compiled = Arc<Mutex<Option<Arc<Program>>>>;
 /// A device's programs. Threads that want the same new one wait for one compilation.
 #[derive(Default)]
 pub(crate) struct Programs {
-    compiled: Mutex<HashMap<(ProgramKey, ProgramKey), Compiled>>,
+    compiled: Mutex<HashMap<WholeKey, Compiled>>,
     /// Entry `n - 1` explains the faults of number `n`.
-    faults: Mutex<Vec<(String, FaultText)>>,
+    faults: Mutex<Vec<(String, &'static [FaultSite])>>,
 }
 
 impl Programs {
     pub(crate) fn get_or_compile(
         &self,
         device: &Device,
-        key: (ProgramKey, ProgramKey),
-        text: impl FnOnce() -> Result<ProgramText>,
+        key: WholeKey,
+        text: impl FnOnce() -> ProgramText,
     ) -> Result<Arc<Program>> {
         let compiled = Arc::clone(lock(&self.compiled).entry(key).or_default());
         let mut compiled = lock(&compiled);
         Ok(Arc::clone(match &mut *compiled {
             Some(program) => program,
-            empty => empty.insert(Arc::new(self.compile(device, text()?)?)),
+            empty => empty.insert(Arc::new(self.compile(device, text())?)),
         }))
     }
 
     fn compile(&self, device: &Device, program: ProgramText) -> Result<Program> {
-        let ProgramText { name, text, entries, constants, constant_bytes, faults } = program;
-        require_constant_room(format_args!("kernel `{name}`"), constant_bytes)?;
-        let target = device.target()?;
-        let text = format!(
-            "#define CPU_SHAPED {}\n#define GROUP_SIZE {}\n{text}",
-            u8::from(target.cpu_shaped),
-            target.group_size
-        );
+        let ProgramText { name, text, entries, constants, sites } = program;
         let binary = device.backend.compile(&text).map_err(|error| blame(&name, error))?;
-        let fault_number = faults.map(|explain| {
+        let fault_number = (!sites.is_empty()).then(|| {
             let mut faults = lock(&self.faults);
-            faults.push((name.clone(), explain));
+            faults.push((name.clone(), sites));
             faults.len() as u32
         });
         Ok(Program { name, entries, constants, binary, fault_number })
     }
 
-    /// `None` for a record that holds no fault.
-    pub(crate) fn describe_fault(&self, [header, details @ ..]: FaultRecord) -> Option<Error> {
-        let (number, code) = (header as u32 as usize, (header >> 32) as u32);
+    /// The error, and the launch's place on its timeline. `None` for a record that holds no fault.
+    pub(crate) fn describe_fault(&self, record: FaultRecord) -> Option<(u64, Error)> {
+        let [header, index, limit, launch] = record;
+        let (number, site) = (header as u32 as usize, (header >> 32) as usize);
         let faults = lock(&self.faults);
-        let (name, explain) = faults.get(number.checked_sub(1)?)?;
-        Some(blame(name, Error::new(ErrorKind::Kernel, explain(code, details))))
+        let (name, sites) = faults.get(number.checked_sub(1)?)?;
+        let fault = sites[site - 1].fault(index, limit);
+        Some((launch, blame(name, Error::new(ErrorKind::Kernel, fault.to_string()))))
     }
 }

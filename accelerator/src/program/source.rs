@@ -1,9 +1,73 @@
-//! Puts the work of one position into a whole program.
+//! A program is the work of one position, its element, inside an algorithm's skeleton.
 
-use crate::device_code;
+use isofold_core::Result;
+use isofold_kernel::internal::{DIALECT, FaultSite};
 
-/// Turns a fault's code and details into words.
-pub(crate) type FaultText = Box<dyn Fn(u32, [u64; 3]) -> String + Send + Sync>;
+use super::ProgramKey;
+use super::parameters::{Parameter, Parameters, Signature};
+use crate::backend::{Geometry, Module, Target};
+
+/// What a launch has settled, and its program so need not handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Form {
+    /// Whether every extent, index and position is below 2^31.
+    pub(crate) narrow: bool,
+    /// A bit for each of a kernel's conditions that holds.
+    pub(crate) settled: u64,
+}
+
+impl Form {
+    /// The form that serves any launch.
+    pub(crate) const GENERAL: Self = Self { narrow: false, settled: 0 };
+
+    pub(crate) fn is_narrow(size: usize) -> bool {
+        size < 1 << 31
+    }
+}
+
+/// The work of one position.
+pub(crate) trait Element {
+    /// What errors and profilers call the program.
+    fn name(&self) -> &str;
+
+    /// Equal keys mean equal parameters and text.
+    fn key(&self) -> ProgramKey;
+
+    fn form(&self) -> Form;
+
+    /// The checks that can fail, which a fault's site counts from 1.
+    fn sites(&self) -> &'static [FaultSite];
+
+    fn parameters(&self, list: &mut dyn Parameters) -> Result<()>;
+
+    /// Types, functions and macros, which go before the parameters.
+    fn definitions(&self) -> String;
+
+    /// They see `position` and the parameters. They set `fault`, and `term` if it is wanted.
+    fn statements(&self, wants_term: bool) -> Vec<String>;
+}
+
+/// An algorithm's entry points, which call `iso_element(position[, term] AND_ARGUMENTS)` and give
+/// what it returns to `RAISE`. Each takes `PARAMETERS OWN_PARAMETERS`, and the first is `ENTRY`.
+pub(crate) trait Skeleton {
+    /// Equal keys mean equal parameters and text.
+    fn key(&self) -> ProgramKey;
+
+    fn text(&self) -> SkeletonText;
+
+    /// The threads of each entry point that is to run. It comes before the parameters are bound.
+    fn plan(&mut self, module: &mut dyn Module) -> Result<[Option<Geometry>; 2]>;
+
+    fn parameters(&self, list: &mut dyn Parameters) -> Result<()>;
+}
+
+pub(crate) struct SkeletonText {
+    /// The fields of `iso_Term`, if the algorithm wants the terms.
+    pub(crate) term_fields: Option<String>,
+    pub(crate) code: String,
+    /// The entry point after `ENTRY`.
+    pub(crate) second_entry: Option<&'static str>,
+}
 
 /// A program, ready for a device's compiler.
 pub(crate) struct ProgramText {
@@ -12,190 +76,69 @@ pub(crate) struct ProgramText {
     pub(crate) entries: Vec<String>,
     /// The symbols of the constant parameters, in order.
     pub(crate) constants: Vec<String>,
-    pub(crate) constant_bytes: usize,
-    pub(crate) faults: Option<FaultText>,
+    pub(crate) sites: &'static [FaultSite],
 }
 
-enum Role {
-    Input,
-    Output,
-    Value,
-    Constant { elements: usize, bytes: usize },
+/// Lists the parameters that `PARAMETERS` stands for.
+pub(crate) fn element_parameters(element: &dyn Element, list: &mut dyn Parameters) -> Result<()> {
+    if !element.sites().is_empty() {
+        list.fault_record();
+    }
+    element.parameters(list)
 }
 
-struct Parameter {
-    role: Role,
-    c_type: String,
-    name: String,
-}
-
-impl Parameter {
-    /// As the function of one position declares it.
-    fn inner(&self) -> String {
-        let Self { role, c_type, name } = self;
-        match role {
-            Role::Input => format!("GLOBAL const {c_type}* RESTRICT {name}"),
-            Role::Output => format!("GLOBAL {c_type}* RESTRICT {name}"),
-            Role::Value => format!("{c_type} {name}"),
-            Role::Constant { .. } => format!("CONSTANT {c_type}* {name}"),
-        }
-    }
-
-    /// As the entry point declares it, with a comma after it.
-    fn outer(&self) -> String {
-        let Self { role, c_type, name } = self;
-        match role {
-            Role::Input => format!("INPUT({c_type}, arg_{name}),"),
-            Role::Output => format!("OUTPUT({c_type}, arg_{name}),"),
-            Role::Value => format!("{c_type} arg_{name},"),
-            Role::Constant { .. } => format!("CONSTANT_PARAMETER({c_type}, arg_{name})"),
-        }
-    }
-
-    /// As the entry point hands it to a function that declares it alike, with a comma after it.
-    fn forwarded(&self) -> String {
-        let name = &self.name;
-        match self.role {
-            Role::Input | Role::Output => format!("FORWARD_ARRAY(arg_{name})"),
-            Role::Value => format!("arg_{name},"),
-            Role::Constant { .. } => format!("FORWARD_CONSTANT(arg_{name})"),
-        }
-    }
-
-    /// As the function of one position is given it.
-    fn passed(&self) -> String {
-        let Self { role, c_type, name } = self;
-        match role {
-            Role::Input => format!("LOCATE(const {c_type}, arg_{name})"),
-            Role::Output => format!("LOCATE({c_type}, arg_{name})"),
-            Role::Value | Role::Constant { .. } => format!("arg_{name}"),
-        }
-    }
-}
-
-/// The parameters and the C statements of one position of a launch or a reduction.
-///
-/// The text is written against `device_code/prelude.h`, which makes it both CUDA and OpenCL.
-pub(crate) struct Source {
-    name: String,
-    definitions: String,
-    parameters: Vec<Parameter>,
-    body: String,
-    faults: Option<FaultText>,
-}
-
-impl Source {
-    /// An empty source, which errors call `name`.
-    pub(crate) fn new(name: &str) -> Self {
-        let (definitions, body) = Default::default();
-        Self { name: name.to_owned(), definitions, parameters: Vec::new(), body, faults: None }
-    }
-
-    /// Adds types, functions or macros, which go straight after the prelude.
-    pub(crate) fn define(&mut self, text: &str) -> &mut Self {
-        self.definitions.extend([text, "\n"]);
-        self
-    }
-
-    /// Adds a parameter that points to elements to read.
-    pub(crate) fn input(&mut self, c_type: &str, name: &str) -> &mut Self {
-        self.parameter(Role::Input, c_type, name)
-    }
-
-    /// Adds a parameter that points to elements to read and write.
-    pub(crate) fn output(&mut self, c_type: &str, name: &str) -> &mut Self {
-        self.parameter(Role::Output, c_type, name)
-    }
-
-    /// Adds a parameter that is passed by value.
-    pub(crate) fn value(&mut self, c_type: &str, name: &str) -> &mut Self {
-        self.parameter(Role::Value, c_type, name)
-    }
-
-    /// Adds a parameter that points to `elements` in constant memory, of `bytes` in all.
-    pub(crate) fn constant(
-        &mut self,
-        c_type: &str,
-        name: &str,
-        elements: usize,
-        bytes: usize,
-    ) -> &mut Self {
-        self.parameter(Role::Constant { elements, bytes }, c_type, name)
-    }
-
-    /// Adds statements. They see `position` and the parameters, and may `return`.
-    pub(crate) fn body(&mut self, text: &str) -> &mut Self {
-        self.body.extend(text.lines().flat_map(|line| ["    ", line, "\n"]));
-        self
-    }
-
-    /// Lets the body call `RAISE_FAULT(code, a, b, c)`, which `explain` puts into words.
-    pub(crate) fn faults(
-        &mut self,
-        explain: impl Fn(u32, [u64; 3]) -> String + Send + Sync + 'static,
-    ) -> &mut Self {
-        self.faults = Some(Box::new(explain));
-        self
-    }
-
-    /// The whole program of a plain launch.
-    pub(crate) fn launch_text(self) -> String {
-        self.for_launch().text
-    }
-
-    pub(crate) fn for_launch(self) -> ProgramText {
-        self.assemble("", None, device_code::LAUNCH)
-    }
-
-    /// `types` come before the function of one position, which takes `extra` after the position.
-    /// The `skeleton` calls it as `iso_element(position[, extra] AND_ARGUMENTS)` from `ENTRY`.
-    pub(crate) fn assemble(
-        mut self,
-        types: &str,
-        extra: Option<&str>,
-        skeleton: &str,
-    ) -> ProgramText {
-        if self.faults.is_some() {
-            self.output("u64", "iso_faults").value("u32", "iso_number");
-            self.parameters.rotate_right(2);
-        }
-        let identifier: String =
-            self.name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        let entry = format!("kernel_{identifier}");
-        let (mut symbols, mut constants, mut constant_bytes) = (String::new(), Vec::new(), 0);
-        for Parameter { role, c_type, name } in &self.parameters {
-            if let Role::Constant { elements, bytes } = role {
-                symbols += &format!("CONSTANT_SYMBOL({c_type}, arg_{name}, {elements})\n");
-                constants.push(format!("arg_{name}"));
-                constant_bytes += bytes;
-            }
-        }
-        let list = |spell: fn(&Parameter) -> String, before: &str| -> String {
-            self.parameters
-                .iter()
-                .map(|parameter| format!("{before}{}", spell(parameter)))
-                .collect()
-        };
-        let text = format!(
-            "{prelude}\n{definitions}{symbols}{types}\n\
-             DEVICE void iso_element(\n    u64 position{extra}{inner})\n{{\n{body}}}\n\n\
-             #define ENTRY {entry}\n#define PARAMETERS{outer}\n#define FORWARDED{forwarded}\n\
-             #define AND_ARGUMENTS{passed}\n\n{skeleton}",
-            prelude = device_code::PRELUDE,
-            definitions = self.definitions,
-            extra = extra.map(|extra| format!(",\n    {extra}")).unwrap_or_default(),
-            inner = list(Parameter::inner, ",\n    "),
-            body = self.body,
-            outer = list(Parameter::outer, " \\\n    "),
-            forwarded = list(Parameter::forwarded, " "),
-            passed = list(Parameter::passed, " \\\n    , "),
+impl ProgramText {
+    pub(crate) fn new(element: &dyn Element, skeleton: &dyn Skeleton, target: Target) -> Self {
+        let mut program = Self::for_any_target(element, skeleton);
+        let (cpu_shaped, single_pass) = (u8::from(target.cpu_shaped), u8::from(target.single_pass));
+        let shape = format!(
+            "#define CPU_SHAPED {cpu_shaped}\n#define GROUP_SIZE {}\n\
+             #define SINGLE_PASS {single_pass}\n",
+            target.group_size
         );
-        let Self { name, faults, .. } = self;
-        ProgramText { name, text, entries: vec![entry], constants, constant_bytes, faults }
+        program.text.insert_str(0, &shape);
+        program
     }
 
-    fn parameter(&mut self, role: Role, c_type: &str, name: &str) -> &mut Self {
-        self.parameters.push(Parameter { role, c_type: c_type.to_owned(), name: name.to_owned() });
-        self
+    /// The text lacks the macros that say how the device wants its kernels shaped.
+    pub(crate) fn for_any_target(element: &dyn Element, skeleton: &dyn Skeleton) -> Self {
+        let SkeletonText { term_fields, code, second_entry } = skeleton.text();
+        let (name, sites) = (element.name().to_owned(), element.sites());
+        let identifier = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let entry = format!("kernel_{identifier}");
+        let inner = Signature::of(|list| element.parameters(list));
+        let outer = Signature::of(|list| element_parameters(element, list));
+        let (constants, symbols): (Vec<_>, String) = outer.constants().unzip();
+        let (term_type, term) = match &term_fields {
+            Some(fields) => {
+                (format!("typedef struct {{ {fields} }} iso_Term;\n"), "iso_Term* term, ")
+            }
+            None => Default::default(),
+        };
+        let raise = match sites {
+            [] => "(void)(fault)",
+            _ => "iso_raise(arg_iso_record, arg_iso_program, arg_iso_launch, fault)",
+        };
+        let Form { narrow, settled } = element.form();
+        let text = format!(
+            "#define NARROW {narrow}\n#define SETTLED {settled:#x}u\n{DIALECT}\n{prelude}\n\
+             {definitions}\n{symbols}{term_type}\n\
+             DEVICE Fault iso_element(Size position, {term}\n    {inner})\n{{\n    \
+             Fault fault = {{0, 0, 0}};\n    {statements}\n    return fault;\n}}\n\n\
+             #define ENTRY {entry}\n#define PARAMETERS \\\n    {outer}\n#define FORWARDED {forwarded}\n\
+             #define OWN_PARAMETERS {own}\n#define AND_ARGUMENTS \\\n    , {passed}\n\
+             #define RAISE(fault) {raise}\n\n{code}",
+            narrow = u8::from(narrow),
+            prelude = include_str!("prelude.h"),
+            definitions = element.definitions(),
+            passed = inner.spelled(Parameter::passed, " \\\n    , "),
+            inner = inner.spelled(Parameter::inner, ",\n    "),
+            statements = element.statements(term_fields.is_some()).join("\n    "),
+            forwarded = outer.spelled(Parameter::forwarded, " "),
+            outer = outer.spelled(Parameter::outer, " \\\n    "),
+            own = Signature::of(|list| skeleton.parameters(list)).spelled(Parameter::inner, ", "),
+        );
+        let entries = std::iter::once(entry).chain(second_entry.map(str::to_owned)).collect();
+        Self { name, text, entries, constants, sites }
     }
 }

@@ -2,7 +2,7 @@ use std::fmt;
 
 use isofold_core::Result;
 
-use super::{RunQueue, Step};
+use super::{RunQueue, SyncPoint};
 
 /// A point in a queue's work, made by [`RunQueue::record`].
 ///
@@ -23,19 +23,19 @@ use super::{RunQueue, Step};
 pub struct Event {
     pub(super) queue: RunQueue,
     /// `None` on the host, where the work is done already.
-    pub(super) step: Option<Step>,
+    pub(super) step: Option<SyncPoint>,
 }
 
 impl Event {
     /// Blocks until the work before the event is done, and reports a fault in its queue's kernels.
     pub fn wait(&self) -> Result<()> {
-        self.step.iter().try_for_each(Step::wait)?;
+        self.step.iter().try_for_each(SyncPoint::wait)?;
         self.queue.report_fault()
     }
 
     /// Whether the work before the event is done. Does not block.
     pub fn is_done(&self) -> Result<bool> {
-        self.step.as_ref().map_or(Ok(true), Step::is_done)
+        self.step.as_ref().map_or(Ok(true), SyncPoint::is_done)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Queues, and the bookkeeping that orders their work on shared memory.
 
+mod arguments;
 mod event;
 mod fault;
 mod launch;
@@ -12,16 +13,16 @@ use std::sync::{Arc, Mutex};
 
 use isofold_core::{Error, Result};
 
+pub(crate) use arguments::{Arguments, Lists};
 pub use event::Event;
-use launch::Launcher;
-pub(crate) use launch::{Arguments, Lists};
-pub(crate) use timeline::{Step, Timeline};
+use launch::LoadedPrograms;
+pub(crate) use timeline::{SyncPoint, Timeline};
 
+use crate::Runner;
 use crate::backend::Stream;
 use crate::backend::host::Threads;
 use crate::device::Device;
 use crate::memory::{Access, Block};
-use crate::{Runner, lock};
 
 /// How a device ranks a queue's work against that of its other queues.
 ///
@@ -61,9 +62,9 @@ struct QueueState {
     priority: Priority,
     /// `None` on the host.
     timeline: Option<Arc<Timeline>>,
-    launcher: Mutex<Launcher>,
-    /// The first error of a kernel that no call has reported yet.
-    fault: Mutex<Option<Error>>,
+    programs: Mutex<LoadedPrograms>,
+    /// The first error of a guard's drop that no call has reported yet.
+    deferred: Mutex<Option<Error>>,
 }
 
 impl RunQueue {
@@ -74,8 +75,8 @@ impl RunQueue {
             runner: runner.clone(),
             priority,
             timeline: stream.map(|stream| Arc::new(Timeline::new(stream))),
-            launcher: Mutex::default(),
-            fault: Mutex::new(None),
+            programs: Mutex::default(),
+            deferred: Mutex::new(None),
         })))
     }
 
@@ -89,7 +90,8 @@ impl RunQueue {
         self.0.priority
     }
 
-    /// Blocks until all work so far is done, and reports a fault in one of its kernels.
+    /// Blocks until all work so far is done, and reports a fault in one of its kernels, or in
+    /// another queue's kernel whose output it used.
     #[doc(alias = "synchronize")]
     pub fn barrier(&self) -> Result<()> {
         self.record()?.wait()
@@ -99,7 +101,7 @@ impl RunQueue {
     #[doc(alias = "recordEvent")]
     pub fn record(&self) -> Result<Event> {
         let step = self.0.timeline.as_ref().map(Timeline::advance);
-        step.as_ref().map(Step::event).transpose()?;
+        step.as_ref().map(SyncPoint::event).transpose()?;
         Ok(Event { queue: self.clone(), step })
     }
 
@@ -134,7 +136,7 @@ impl RunQueue {
         &self,
         uses: impl Iterator<Item = (&'a Arc<Block>, Access)> + Clone,
         work: impl FnOnce(&dyn Stream) -> Result<()>,
-    ) -> Result<Step> {
+    ) -> Result<SyncPoint> {
         let timeline = self.timeline();
         for (block, access) in uses.clone() {
             block.before_work(access, timeline)?;
@@ -154,17 +156,16 @@ impl RunQueue {
         }
         Ok(step)
     }
-
-    pub(crate) fn with_launcher<R>(&self, work: impl FnOnce(&mut Launcher) -> R) -> R {
-        work(&mut lock(&self.0.launcher))
-    }
 }
 
 impl Drop for QueueState {
     fn drop(&mut self) {
         self.runner.0.live_queues.fetch_sub(1, Relaxed);
-        // Kernels in flight need their modules. A failure here has nobody left to hear of it.
-        let _ = self.timeline.as_ref().map(|timeline| timeline.advance().wait());
+        if let Some(timeline) = &self.timeline {
+            // Kernels in flight need their modules. A failure here has nobody left to hear of it.
+            let _ = timeline.advance().wait();
+            timeline.close(self.runner.0.device);
+        }
     }
 }
 

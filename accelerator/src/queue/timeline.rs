@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use isofold_core::Result;
 
+use super::fault::FaultLog;
 use crate::backend::Stream;
 use crate::lock;
 use crate::tuning::EVENT_SLOTS;
@@ -15,10 +16,11 @@ pub(crate) struct Timeline {
     pub(crate) stream: Box<dyn Stream>,
     submitted: AtomicU64,
     completed: AtomicU64,
-    /// The last step that each of the stream's events covers.
+    /// The last work that each of the stream's events covers.
     events: Mutex<[u64; EVENT_SLOTS]>,
     /// Set by whichever wait sees a fault, so that it is kept for a call that can report it.
-    faulted: AtomicBool,
+    pub(super) faulted: AtomicBool,
+    pub(super) faults: FaultLog,
 }
 
 impl Timeline {
@@ -29,43 +31,50 @@ impl Timeline {
             completed: AtomicU64::new(0),
             events: Mutex::new([0; EVENT_SLOTS]),
             faulted: AtomicBool::new(false),
+            faults: FaultLog::default(),
         }
     }
 
     /// Numbers the work that the stream has just been given.
-    pub(crate) fn advance(self: &Arc<Self>) -> Step {
+    pub(crate) fn advance(self: &Arc<Self>) -> SyncPoint {
         let number = self.submitted.fetch_add(1, AcqRel) + 1;
-        Step { timeline: Arc::clone(self), number }
+        SyncPoint { timeline: Arc::clone(self), number }
     }
 
-    pub(crate) fn take_faulted(&self) -> bool {
-        self.faulted.load(Acquire) && self.faulted.swap(false, AcqRel)
+    /// No later work has a lower number.
+    pub(crate) fn next_number(&self) -> u64 {
+        self.submitted.load(Acquire) + 1
+    }
+
+    /// The last work that somebody has waited for.
+    pub(crate) fn completed(&self) -> u64 {
+        self.completed.load(Acquire)
     }
 }
 
 /// One piece of work on a stream, and so all before it.
 #[derive(Clone)]
-pub(crate) struct Step {
-    timeline: Arc<Timeline>,
-    number: u64,
+pub(crate) struct SyncPoint {
+    pub(super) timeline: Arc<Timeline>,
+    pub(super) number: u64,
 }
 
-impl Step {
-    fn is_on(&self, timeline: &Arc<Timeline>) -> bool {
+impl SyncPoint {
+    pub(super) fn is_on(&self, timeline: &Arc<Timeline>) -> bool {
         Arc::ptr_eq(&self.timeline, timeline)
     }
 
-    pub(crate) fn is_covered_by(&self, other: &Step) -> bool {
+    pub(crate) fn is_covered_by(&self, other: &SyncPoint) -> bool {
         self.is_on(&other.timeline) && self.number <= other.number
     }
 
     /// Whether somebody has already waited for it. This asks no driver.
     pub(crate) fn is_known_done(&self) -> bool {
-        self.timeline.completed.load(Acquire) >= self.number
+        self.timeline.completed() >= self.number
     }
 
-    /// The slot of the earliest event that covers this step, recorded now if there is none, and
-    /// the last step that it covers.
+    /// The slot of the earliest event that covers this point, recorded now if there is none, and
+    /// the last work that it covers.
     pub(crate) fn event(&self) -> Result<(usize, u64)> {
         let mut events = lock(&self.timeline.events);
         let slots = || events.iter().copied().enumerate();

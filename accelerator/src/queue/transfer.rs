@@ -12,7 +12,7 @@ impl RunQueue {
     pub(crate) unsafe fn zero_bytes(&self, to: Span<'_>) -> Result<()> {
         let Some(block) = to.block_on(self)? else { return Ok(()) };
         if to.place().memory.handle == 0 {
-            let mapping = to.map(Access::Write)?;
+            let mapping = to.map(self, Access::Write)?;
             // SAFETY: the mapping holds these bytes, and the caller has them to itself.
             return self.on_host(mapping.address(), to.len(), |to, _, bytes| unsafe {
                 to.write_bytes(0, bytes);
@@ -38,7 +38,7 @@ impl RunQueue {
             _ => {}
         }
         if to.place().memory.handle == 0 && from.place().memory.handle == 0 {
-            let (target, source) = (to.map(Access::Write)?, from.map(Access::Read)?);
+            let (target, source) = (to.map(self, Access::Write)?, from.map(self, Access::Read)?);
             // SAFETY: the mappings hold these bytes, and the caller has the target to itself.
             return unsafe { self.copy_on_host(target.address(), source.address(), to.len()) };
         }
@@ -66,18 +66,21 @@ impl RunQueue {
     /// `to` is valid for writes of as many bytes as `from`, which is initialized.
     pub(crate) unsafe fn download(&self, to: *mut u8, from: Span<'_>) -> Result<()> {
         self.runner().0.tally.bytes_to_host.add(from.len());
-        // SAFETY: the caller vouches for `to`.
+        // SAFETY: `to` has room for the span, as this function requires.
         unsafe { self.exchange(from, Access::Read, to)? };
         self.report_fault()
     }
 
     /// Reads or writes `span` from the host, and blocks until that is done.
+    ///
+    /// # Safety
+    /// `host` holds as many bytes, and nothing else touches the side that is written.
     unsafe fn exchange(&self, span: Span<'_>, access: Access, host: *mut u8) -> Result<()> {
         let Some(block) = span.block_on(self)? else { return Ok(()) };
         if span.is_mappable() {
-            let mapping = span.map(access)?;
+            let mapping = span.map(self, access)?;
             let (to, from) = access.direct(mapping.address(), host);
-            // SAFETY: the caller vouches for `host`, and the mapping holds as many bytes.
+            // SAFETY: `host` and the mapping each hold the span's bytes.
             unsafe { self.copy_on_host(to, from, span.len())? };
             return mapping.close();
         }
@@ -93,11 +96,13 @@ impl RunQueue {
         }
     }
 
+    /// # Safety
+    /// Both hold so many bytes and do not overlap, and nothing else touches `to`.
     unsafe fn copy_on_host(&self, to: *mut u8, from: *mut u8, bytes: usize) -> Result<()> {
         let from = Memory::on_host(from);
         self.on_host(to, bytes, |to, offset, bytes| {
             let from = &from;
-            // SAFETY: the caller vouches for both ranges, and runs do not overlap.
+            // SAFETY: each run lies inside both ranges, and runs do not overlap.
             unsafe { to.copy_from_nonoverlapping(from.host.add(offset), bytes) }
         })
     }

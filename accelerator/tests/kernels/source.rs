@@ -46,6 +46,6 @@ fn host_only_an_index_that_cannot_be_out_of_bounds_has_no_check() {
     let queue = queue();
     let (mut out, table) = (array(&queue, &[0.0; 8]), Constant::new(&queue, &[0.0; 16]).unwrap());
     let source = around(&mut out, &table).source().unwrap();
-    assert!(!source.contains("fail(fault"), "{source}");
+    assert!(!source.contains("(fault, "), "{source}");
     assert!(source.contains("CONSTANT_SYMBOL(array16_f64, arg_table_data, 1)"), "{source}");
 }

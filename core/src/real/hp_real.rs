@@ -1,5 +1,6 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use super::arithmetic::parts_of_sum;
 use super::operators::assignments;
 
 /// A double-double: an `f64` and a correction, with about 106 bits between them.
@@ -28,10 +29,8 @@ impl HpReal {
     /// The number `a + b`, with nothing rounded away.
     #[inline(always)]
     pub const fn new(a: f64, b: f64) -> Self {
-        // Adding a zero could lose the sign of another.
-        let high = if b == 0.0 { a } else { a + b };
-        let low = if a.abs() >= b.abs() { (a - high) + b } else { (b - high) + a };
-        Self { high, low: if high.is_finite() { low } else { 0.0 } }
+        let (high, low) = parts_of_sum(a, b);
+        Self { high, low }
     }
 
     /// The nearest `f64`.
@@ -65,56 +64,18 @@ impl Neg for HpReal {
     }
 }
 
-impl Add for HpReal {
-    type Output = Self;
+macro_rules! operators {
+    ($($trait:ident $method:ident $arithmetic:ident),*) => {$(
+        impl $trait for HpReal {
+            type Output = Self;
 
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        // Zeros add as an `f64`'s do, for the sake of the sign.
-        if self.high == 0.0 && other.high == 0.0 {
-            return Self::from(self.high + other.high);
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.$arithmetic(other)
+            }
         }
-        let (highs, lows) = (Self::new(self.high, other.high), Self::new(self.low, other.low));
-        let most = Self::new(highs.high, highs.low + lows.high);
-        Self::new(most.high, most.low + lows.low)
-    }
+    )*};
 }
 
-impl Sub for HpReal {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        self + -other
-    }
-}
-
-impl Mul for HpReal {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        let product = self.high * other.high;
-        if !product.is_finite() {
-            return Self::from(product);
-        }
-        let error = self.high.mul_add(other.high, -product);
-        Self::new(product, error + (self.high * other.low + self.low * other.high))
-    }
-}
-
-impl Div for HpReal {
-    type Output = Self;
-
-    #[inline(always)]
-    fn div(self, other: Self) -> Self {
-        let quotient = self.high / other.high;
-        if !quotient.is_finite() || !other.high.is_finite() {
-            return Self::from(quotient);
-        }
-        let remainder = (-quotient).mul_add(other.high, self.high);
-        Self::new(quotient, ((remainder + self.low) - quotient * other.low) / other.high)
-    }
-}
-
+operators!(Add add plus, Sub sub minus, Mul mul times, Div div over);
 assignments!(HpReal, HpReal);

@@ -1,5 +1,6 @@
 //! Arcane's numeric types.
 
+mod arithmetic;
 mod hp_real;
 mod long_double;
 mod operators;

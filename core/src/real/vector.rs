@@ -1,5 +1,4 @@
 use super::operators::by_component;
-use super::{Real2x2, Real3x3};
 
 /// A vector of two `f64`s. `+ - * /` work on each component, with a vector or a scalar.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,32 +48,6 @@ impl Real2 {
     pub const fn splat(value: f64) -> Self {
         Self::new(value, value)
     }
-
-    /// The scalar product.
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> f64 {
-        self.x * other.x + self.y * other.y
-    }
-
-    /// The cross product's component out of the plane.
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> f64 {
-        self.x * other.y - self.y * other.x
-    }
-
-    /// The length: the square root of `self.dot(self)`.
-    #[doc(alias = "normL2")]
-    #[inline(always)]
-    pub fn norm(self) -> f64 {
-        self.dot(self).sqrt()
-    }
-
-    /// The tensor product, whose row `i` is `self[i] * other`.
-    #[doc(alias = "prodTens")]
-    #[inline(always)]
-    pub fn outer(self, other: Self) -> Real2x2 {
-        Real2x2::new(self.x * other, self.y * other)
-    }
 }
 
 impl Real3 {
@@ -91,36 +64,5 @@ impl Real3 {
     #[inline(always)]
     pub const fn splat(value: f64) -> Self {
         Self::new(value, value, value)
-    }
-
-    /// The scalar product.
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> f64 {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    /// The cross product.
-    #[doc(alias = "vecMul")]
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
-    }
-
-    /// The length: the square root of `self.dot(self)`.
-    #[doc(alias = "normL2")]
-    #[inline(always)]
-    pub fn norm(self) -> f64 {
-        self.dot(self).sqrt()
-    }
-
-    /// The tensor product, whose row `i` is `self[i] * other`.
-    #[doc(alias = "prodTens")]
-    #[inline(always)]
-    pub fn outer(self, other: Self) -> Real3x3 {
-        Real3x3::new(self.x * other, self.y * other, self.z * other)
     }
 }

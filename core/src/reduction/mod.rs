@@ -31,7 +31,8 @@ use crate::exact::estimate::Share;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not reduce terms of type `{T}`",
-    note = "terms are numbers, the core types, partials, or tuples with one member for each operator"
+    note = "terms are numbers, the core types or partials",
+    note = "a tuple of terms takes one operator for each member, as in `(Sum, Sum)`"
 )]
 pub trait Reduction<T>: Copy + Send + Sync + 'static + sealed::Sealed<T> {
     /// The reduction of some of the terms, with nothing rounded yet. Send this between ranks.
@@ -132,8 +133,9 @@ pub enum Ids<'a> {
 }
 
 impl Ids<'_> {
+    /// The id of one term.
     #[inline(always)]
-    fn get(self, index: usize) -> u64 {
+    pub fn get(self, index: usize) -> u64 {
         match self {
             Self::From(first) => first.wrapping_add(index as u64),
             Self::Listed(ids) => ids[index],

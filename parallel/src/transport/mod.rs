@@ -12,7 +12,7 @@ use isofold_core::{Error, Result};
 
 use crate::call::Call;
 pub(crate) use combiner::Combiner;
-pub(crate) use step::{Pattern, Segment, Span, Step};
+pub(crate) use step::{ByteRange, Pattern, Segment, Step};
 
 /// A group's two orders of steps. Ranks pair their steps by position in a lane.
 #[derive(Clone, Copy)]

@@ -7,12 +7,12 @@ use super::Combiner;
 
 /// A run of bytes that some [`Step`] borrows.
 #[derive(Clone, Copy)]
-pub(crate) struct Span {
+pub(crate) struct ByteRange {
     pub(crate) start: *mut u8,
     pub(crate) bytes: usize,
 }
 
-impl Span {
+impl ByteRange {
     const EMPTY: Self = Self { start: std::ptr::dangling_mut(), bytes: 0 };
 
     fn of<T: Copy>(values: *const [T]) -> Self {
@@ -84,8 +84,8 @@ pub(crate) enum Pattern<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {
     pub(crate) pattern: Pattern<'a>,
-    pub(crate) send: Span,
-    pub(crate) receive: Span,
+    pub(crate) send: ByteRange,
+    pub(crate) receive: ByteRange,
     buffers: PhantomData<&'a mut [u8]>,
 }
 
@@ -93,7 +93,12 @@ impl<'a> Step<'a> {
     /// `T` holds only numbers, so whatever bytes arrive make a value.
     #[inline]
     pub(crate) fn new<T: Copy>(pattern: Pattern<'a>, send: &'a [T], receive: &'a mut [T]) -> Self {
-        Self { pattern, send: Span::of(send), receive: Span::of(receive), buffers: PhantomData }
+        Self {
+            pattern,
+            send: ByteRange::of(send),
+            receive: ByteRange::of(receive),
+            buffers: PhantomData,
+        }
     }
 
     #[inline]
@@ -124,7 +129,7 @@ impl<'a> Step<'a> {
     }
 
     /// What rank `me` of `size` sends to rank `to`.
-    pub(crate) fn outgoing(&self, me: usize, size: usize, to: usize) -> Span {
+    pub(crate) fn outgoing(&self, me: usize, size: usize, to: usize) -> ByteRange {
         match self.pattern {
             Pattern::Broadcast { root } if me == root && to != root => self.receive,
             Pattern::Gather { root } if to == root => self.send,
@@ -133,12 +138,12 @@ impl<'a> Step<'a> {
             Pattern::AllToAll => block(self.send, to, size),
             Pattern::AllGatherVariable(parts) if to != me => segment(self.receive, parts, me),
             Pattern::Exchange { sends, .. } => segment(self.send, sends, to),
-            _ => Span::EMPTY,
+            _ => ByteRange::EMPTY,
         }
     }
 
     /// Where rank `me` of `size` puts what comes from rank `from`.
-    pub(crate) fn incoming(&self, me: usize, size: usize, from: usize) -> Span {
+    pub(crate) fn incoming(&self, me: usize, size: usize, from: usize) -> ByteRange {
         match self.pattern {
             Pattern::Broadcast { root } if from == root && me != root => self.receive,
             Pattern::Gather { root } if me == root => block(self.receive, from, size),
@@ -146,19 +151,19 @@ impl<'a> Step<'a> {
             Pattern::AllGather | Pattern::AllToAll => block(self.receive, from, size),
             Pattern::AllGatherVariable(parts) if from != me => segment(self.receive, parts, from),
             Pattern::Exchange { receives, .. } => segment(self.receive, receives, from),
-            _ => Span::EMPTY,
+            _ => ByteRange::EMPTY,
         }
     }
 }
 
-fn block(buffer: Span, rank: usize, size: usize) -> Span {
+fn block(buffer: ByteRange, rank: usize, size: usize) -> ByteRange {
     let bytes = buffer.bytes / size;
     buffer.part(rank * bytes, bytes)
 }
 
-fn segment(buffer: Span, segments: &[Segment], peer: usize) -> Span {
+fn segment(buffer: ByteRange, segments: &[Segment], peer: usize) -> ByteRange {
     match segments.binary_search_by_key(&peer, |segment| segment.peer) {
         Ok(found) => buffer.part(segments[found].offset, segments[found].bytes),
-        Err(_) => Span::EMPTY,
+        Err(_) => ByteRange::EMPTY,
     }
 }

@@ -43,6 +43,6 @@ fn host_only_the_functions_need_no_check_on_a_device() {
     }
 
     for source in [all(1.0_f64).source().unwrap(), all(1.0_f32).source().unwrap()] {
-        assert!(!source.contains("fail(fault"), "{source}");
+        assert!(!source.contains("(fault, "), "{source}");
     }
 }

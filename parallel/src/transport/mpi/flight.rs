@@ -11,7 +11,7 @@ use super::rows::Rows;
 use crate::call::Call;
 use crate::label::Label;
 use crate::mismatch::{self, End};
-use crate::transport::{Progress, Span};
+use crate::transport::{ByteRange, Progress};
 
 /// A piece of a message that a rank is receiving.
 #[derive(Clone, Copy)]
@@ -127,10 +127,10 @@ impl Flight {
     }
 
     /// Keeps a label for `call` until the flight ends.
-    pub(super) fn hold_label(&mut self, call: &Call, bytes: usize) -> Span {
+    pub(super) fn hold_label(&mut self, call: &Call, bytes: usize) -> ByteRange {
         self.label.clear();
         self.label.push(Label::new(call, bytes));
-        Span { start: self.label.as_mut_ptr().cast(), bytes: size_of::<Label>() }
+        ByteRange { start: self.label.as_mut_ptr().cast(), bytes: size_of::<Label>() }
     }
 }
 

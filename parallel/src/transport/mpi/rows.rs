@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::transport::{Combiner, Span};
+use crate::transport::{ByteRange, Combiner};
 
 /// A row of partials from each rank.
 #[derive(Default)]
@@ -10,7 +10,7 @@ pub(super) struct Rows {
     /// Of a type that is aligned as strictly as any partial.
     memory: Vec<u128>,
     /// The open reduction: its operator, its buffer, and this rank's number among how many.
-    open: Option<(&'static Combiner, Span, usize, usize)>,
+    open: Option<(&'static Combiner, ByteRange, usize, usize)>,
 }
 
 impl Rows {
@@ -18,14 +18,14 @@ impl Rows {
     pub(super) fn begin(
         &mut self,
         combiner: &'static Combiner,
-        values: Span,
+        values: ByteRange,
         rank: usize,
         size: usize,
-    ) -> Span {
+    ) -> ByteRange {
         let words = (values.bytes * size).div_ceil(size_of::<u128>());
         self.memory.resize(words.max(self.memory.len()), 0);
         self.open = Some((combiner, values, rank, size));
-        Span { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size }
+        ByteRange { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size }
     }
 
     /// Merges the rows of the open reduction, if there is one, into its buffer. Every rank merges
@@ -38,7 +38,7 @@ impl Rows {
         let Some((combiner, values, rank, size)) = self.open.take() else {
             return;
         };
-        let rows = Span { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size };
+        let rows = ByteRange { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size };
         let row = |rank| rows.part(rank * values.bytes, values.bytes);
         let mut count = (values.bytes / combiner.item_bytes) as c_int;
         // SAFETY: the rows and the buffer are apart, and each holds `count` partials.

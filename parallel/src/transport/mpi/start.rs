@@ -13,7 +13,7 @@ use mpi::ffi;
 use super::flight::{Expected, Flight, Receiver};
 use super::operators::Operators;
 use crate::call::Call;
-use crate::transport::{Combiner, Pattern, Segment, Span, Step};
+use crate::transport::{ByteRange, Combiner, Pattern, Segment, Step};
 use crate::tuning::{DIRECT_RANKS, DIRECT_REDUCE_BYTES, MAX_TAG};
 
 /// The steps of a lane start in the same order on every rank, so one tag serves them all.
@@ -98,7 +98,7 @@ impl Starter<'_> {
                 }
                 Pattern::AllGatherVariable(_) => self.pairwise(step),
                 Pattern::Exchange { sends, receives } => {
-                    let part = |buffer: Span, segment: &Segment| {
+                    let part = |buffer: ByteRange, segment: &Segment| {
                         (segment.peer, buffer.part(segment.offset, segment.bytes))
                     };
                     let receives = receives.iter().map(|segment| part(receive, segment));
@@ -130,7 +130,7 @@ impl Starter<'_> {
     }
 
     #[inline]
-    unsafe fn all_reduce(&mut self, combiner: &'static Combiner, values: Span) -> Result<()> {
+    unsafe fn all_reduce(&mut self, combiner: &'static Combiner, values: ByteRange) -> Result<()> {
         let (item, comm) = (combiner.item_bytes, self.comm);
         // SAFETY: the caller lends the span, and each piece is a whole number of items.
         unsafe {
@@ -155,7 +155,7 @@ impl Starter<'_> {
     unsafe fn all_reduce_directly(
         &mut self,
         combiner: &'static Combiner,
-        values: Span,
+        values: ByteRange,
     ) -> Result<()> {
         let (rank, size) = (self.rank, self.size);
         let rows = self.flight.rows.begin(combiner, values, rank, size);
@@ -174,8 +174,8 @@ impl Starter<'_> {
             return unsafe { self.pairwise(step) };
         }
         let (n, comm, rank) = (block as c_int, self.comm, self.rank);
-        let one = |buffer: Span| buffer.part(0, block).start.cast::<c_void>();
-        let all = |buffer: Span| buffer.part(0, total).start.cast::<c_void>();
+        let one = |buffer: ByteRange| buffer.part(0, block).start.cast::<c_void>();
+        let all = |buffer: ByteRange| buffer.part(0, total).start.cast::<c_void>();
         let all_if = |root, buffer| if root == rank { all(buffer) } else { null_mut() };
         let Step { send, receive, .. } = *step;
         // SAFETY: the caller lends the spans, and `part` has checked their lengths.
@@ -218,7 +218,7 @@ impl Starter<'_> {
         }
     }
 
-    unsafe fn all_gather_variable(&mut self, parts: &[Segment], values: Span) -> Result<()> {
+    unsafe fn all_gather_variable(&mut self, parts: &[Segment], values: ByteRange) -> Result<()> {
         if values.bytes == 0 {
             return Ok(());
         }
@@ -259,16 +259,16 @@ impl Starter<'_> {
 
     unsafe fn exchange(
         &mut self,
-        sends: impl Iterator<Item = (usize, Span)> + Clone,
-        receives: impl Iterator<Item = (usize, Span)> + Clone,
+        sends: impl Iterator<Item = (usize, ByteRange)> + Clone,
+        receives: impl Iterator<Item = (usize, ByteRange)> + Clone,
     ) -> Result<()> {
         let rank = self.rank;
         self.flight.receiver = Some(Receiver { rank, is_recoverable: false, labelled: None });
-        let own = |(peer, span): (usize, Span)| (peer == rank).then_some(span);
+        let own = |(peer, span): (usize, ByteRange)| (peer == rank).then_some(span);
         let copy = sends.clone().find_map(own).zip(receives.clone().find_map(own));
         let copy = copy.filter(|(source, target)| source.bytes == target.bytes);
         let needs_mpi =
-            |(peer, span): &(usize, Span)| span.bytes > 0 && (*peer != rank || copy.is_none());
+            |(peer, span): &(usize, ByteRange)| span.bytes > 0 && (*peer != rank || copy.is_none());
         // Each rank starts with the next one up, so that they do not all send to rank 0 at once.
         let upwards =
             sends.clone().filter(|(to, _)| *to > rank).chain(sends.filter(|(to, _)| *to <= rank));
@@ -288,7 +288,7 @@ impl Starter<'_> {
         Ok(())
     }
 
-    unsafe fn send(&mut self, to: usize, tag: u32, message: Span) -> Result<()> {
+    unsafe fn send(&mut self, to: usize, tag: u32, message: ByteRange) -> Result<()> {
         let comm = self.comm;
         // SAFETY: the caller lends the span.
         message_pieces(message, self.limit).try_for_each(|piece| unsafe {
@@ -306,7 +306,7 @@ impl Starter<'_> {
         })
     }
 
-    unsafe fn receive(&mut self, from: usize, tag: u32, message: Span) -> Result<()> {
+    unsafe fn receive(&mut self, from: usize, tag: u32, message: ByteRange) -> Result<()> {
         let comm = self.comm;
         // SAFETY: the caller lends the span.
         message_pieces(message, self.limit).try_for_each(|piece| unsafe {
@@ -326,13 +326,13 @@ impl Starter<'_> {
 }
 
 #[inline]
-fn pieces(whole: Span, limit: usize) -> impl Iterator<Item = Span> {
+fn pieces(whole: ByteRange, limit: usize) -> impl Iterator<Item = ByteRange> {
     message_pieces(whole, limit).filter(|piece| piece.bytes > 0)
 }
 
 /// The last piece is short, and may be empty, so any two lengths differ in some piece.
 #[inline]
-fn message_pieces(whole: Span, limit: usize) -> impl Iterator<Item = Span> {
+fn message_pieces(whole: ByteRange, limit: usize) -> impl Iterator<Item = ByteRange> {
     let offsets = std::iter::successors(Some(0), move |offset| {
         Some(offset + limit).filter(|&next| next <= whole.bytes)
     });

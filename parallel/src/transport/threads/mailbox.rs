@@ -10,7 +10,7 @@ use isofold_core::Error;
 use super::lock;
 use crate::call::Call;
 use crate::mismatch::{self, End};
-use crate::transport::{Pattern, Progress, Span, Step};
+use crate::transport::{ByteRange, Pattern, Progress, Step};
 use crate::tuning;
 
 /// Where one end learns how its message fared. A slot reuses one for all its messages.
@@ -40,7 +40,7 @@ struct Posted {
     /// The sender and the tag.
     envelope: (usize, u32),
     rank: usize,
-    buffer: Span,
+    buffer: ByteRange,
     call: Call,
     receipt: Arc<Receipt>,
 }

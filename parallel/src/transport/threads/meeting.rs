@@ -16,7 +16,7 @@ use isofold_core::Error;
 
 use crate::call::Call;
 use crate::mismatch::{self, End};
-use crate::transport::{Combiner, Pattern, Progress, Span, Step};
+use crate::transport::{ByteRange, Combiner, Pattern, Progress, Step};
 use crate::tuning;
 
 const GATHERING: u8 = 0;
@@ -156,7 +156,7 @@ impl<'a> Table<'a> {
     }
 
     /// What `from` sends to `to`, and where it goes.
-    fn message(&self, from: usize, to: usize) -> (Span, Span) {
+    fn message(&self, from: usize, to: usize) -> (ByteRange, ByteRange) {
         let size = self.0.len();
         (self.step(from).outgoing(from, size, to), self.step(to).incoming(to, size, from))
     }
@@ -172,7 +172,8 @@ impl<'a> Table<'a> {
         };
         ranks.flat_map(|rank| self.pairs_listed_by(rank)).find_map(|(from, to)| {
             let (sent, expected) = self.message(from, to);
-            let end = |rank, span: Span| End { rank, call: self.call(rank), bytes: span.bytes };
+            let end =
+                |rank, span: ByteRange| End { rank, call: self.call(rank), bytes: span.bytes };
             (sent.bytes != expected.bytes)
                 .then(|| mismatch::of_message(end(from, sent), end(to, expected)))
         })
@@ -228,7 +229,7 @@ impl<'a> Table<'a> {
         edge(shares.start)..edge(shares.end)
     }
 
-    fn part(&self, rank: usize, bytes: &Range<usize>) -> Span {
+    fn part(&self, rank: usize, bytes: &Range<usize>) -> ByteRange {
         self.step(rank).receive.part(bytes.start, bytes.len())
     }
 

@@ -1,0 +1,101 @@
+//! The plain launch: each index runs once, and its term is dropped.
+
+use isofold_core::Result;
+
+use crate::backend::host::Threads;
+use crate::backend::{Geometry, Module, Target};
+use crate::program::{Parameters, ProgramKey, ProgramText, Skeleton, SkeletonText};
+use crate::terms::{self, Algorithm, DeviceTerms, HostTerms, Positions};
+use crate::tuning::{CPU_GROUPS_PER_UNIT, CPU_POSITIONS_PER_GROUP};
+use crate::{Domain, Kernel, RunQueue, Terms};
+
+/// The widest grid that every driver takes. Threads of a larger launch, which is not narrow, loop.
+const MOST_GPU_THREADS: usize = 1 << 31;
+
+impl RunQueue {
+    /// Runs a [`kernel`](crate::kernel) once for each index of the [`Domain`].
+    ///
+    /// A domain that does not fit an output is an error, and nothing runs. A fault in the kernel
+    /// ends only that index's work. The host reports it from this call, and a device from the next
+    /// call that waits for the queue, or for another that has used the kernel's outputs. What the
+    /// kernel returns is dropped: a [`Reducer`](crate::Reducer) folds it.
+    #[doc(alias = "RunCommand", alias = "parallel_for")]
+    pub fn launch<D: Domain, K: Kernel<Index = D::Index>>(
+        &self,
+        domain: D,
+        kernel: K,
+    ) -> Result<()> {
+        terms::run(self, &kernel.supply(&domain, self)?, Launch(self))
+    }
+}
+
+struct Launch<'a>(&'a RunQueue);
+
+impl<T> Algorithm<T> for Launch<'_> {
+    type Output = ();
+
+    fn on_host(self, threads: &Threads, terms: &impl HostTerms<T>) -> Result<()> {
+        // SAFETY: the runs lie below the count, and do not overlap.
+        let work: &(dyn Fn(_) -> _ + Sync) = &|run| unsafe { terms.run(run) };
+        threads.for_each_run(terms.count(), terms.cost(), work)
+    }
+
+    fn on_device(self, terms: &dyn DeviceTerms) -> Result<()> {
+        on_device(self.0, terms)
+    }
+}
+
+/// Runs the terms for their effects, on an OpenCL or CUDA queue.
+pub(crate) fn on_device(queue: &RunQueue, terms: &dyn DeviceTerms) -> Result<()> {
+    let target = queue.device().target()?;
+    let positions = Positions::in_any_order(terms, target);
+    let count = positions.count();
+    let groups = if target.cpu_shaped {
+        let most = queue.device().info.compute_units() * CPU_GROUPS_PER_UNIT;
+        count.div_ceil(CPU_POSITIONS_PER_GROUP).min(most)
+    } else {
+        count.min(MOST_GPU_THREADS).div_ceil(target.group_size)
+    };
+    let geometry = (count > 0).then(|| Geometry::linear(groups, target.group_size));
+    // SAFETY: the skeleton runs each position once, which is all that `DeviceTerms` asks.
+    unsafe { queue.run_program(&positions, &mut EachPosition { count, geometry }) }
+}
+
+/// The program for a device of this target.
+pub(crate) fn text(terms: &dyn DeviceTerms, target: Target) -> String {
+    ProgramText::new(&Positions::in_any_order(terms, target), &EachPosition::default(), target).text
+}
+
+/// The program that takes any arguments of these types, on any device.
+pub(crate) fn general_text(terms: &dyn DeviceTerms) -> String {
+    ProgramText::for_any_target(&Positions::general(terms), &EachPosition::default()).text
+}
+
+#[derive(Default)]
+struct EachPosition {
+    count: usize,
+    geometry: Option<Geometry>,
+}
+
+impl Skeleton for EachPosition {
+    fn key(&self) -> ProgramKey {
+        ProgramKey::of::<Self>()
+    }
+
+    fn text(&self) -> SkeletonText {
+        SkeletonText {
+            term_fields: None,
+            code: include_str!("launch.h").into(),
+            second_entry: None,
+        }
+    }
+
+    fn plan(&mut self, _: &mut dyn Module) -> Result<[Option<Geometry>; 2]> {
+        Ok([self.geometry, None])
+    }
+
+    fn parameters(&self, list: &mut dyn Parameters) -> Result<()> {
+        list.size("count", self.count);
+        Ok(())
+    }
+}

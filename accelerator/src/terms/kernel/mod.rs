@@ -1,0 +1,108 @@
+//! A kernel's call as terms: the checks of its arguments, which every back end shares.
+
+pub(crate) mod argument;
+pub(crate) mod call;
+mod device;
+mod host;
+mod layout;
+pub(crate) mod parameter;
+mod per_type;
+
+use std::marker::PhantomData;
+
+use isofold_core::{Error, ErrorKind, Result};
+
+use self::call::{Erased, Kernel};
+use self::device::{DeviceCall, MOST_SCALARS};
+use self::host::HostCall;
+use self::layout::Reach;
+use self::parameter::Slot;
+use super::{DeviceTerms, Domain, HostTerms, Region, Supply, Terms};
+use crate::constant::require_constant_room;
+use crate::{NumArray, RunQueue, invalid};
+
+#[diagnostic::do_not_recommend]
+impl<D: Domain, K: Kernel<Index = D::Index>> Terms<D> for K {
+    type Term = K::Term;
+
+    fn supply<'a>(&'a self, domain: &'a D, queue: &RunQueue) -> Result<impl Supply<K::Term>> {
+        let checked = domain.region().and_then(|region| Checked::new(queue, region, self));
+        let checked = checked.map_err(|error| self.blame(error))?;
+        Ok(CheckedCall::<K, D> { kernel: self, checked, domain: PhantomData })
+    }
+}
+
+struct CheckedCall<'a, K, D> {
+    kernel: &'a K,
+    checked: Checked<'a>,
+    domain: PhantomData<fn() -> D>,
+}
+
+impl<K: Kernel, D: Domain> Supply<K::Term> for CheckedCall<'_, K, D> {
+    fn on_host(&self, queue: &RunQueue) -> Result<impl HostTerms<K::Term>> {
+        HostCall::<K::Entry, D>::new(queue, self.checked, self.kernel)
+    }
+
+    fn on_device(&self) -> Result<impl DeviceTerms> {
+        DeviceCall::new(self.kernel, self.checked)
+    }
+}
+
+/// A region that fits a kernel's outputs.
+#[derive(Clone, Copy)]
+struct Checked<'a> {
+    region: Region<'a>,
+    /// Which indices are listed, if there is a list and the kernel has an `InPlace`.
+    marks: Option<&'a NumArray<u8>>,
+    /// What one index costs, in bytes.
+    cost: usize,
+}
+
+impl<'a> Checked<'a> {
+    fn new(queue: &RunQueue, region: Region<'a>, kernel: &dyn Erased) -> Result<Self> {
+        let (mut cost, mut constant_bytes, mut in_place) = (kernel.weight(), 0, false);
+        kernel.slots(&mut |slot| match slot {
+            Slot::Array(fit) => {
+                fit.extents(&region)?;
+                fit.array.span.block_on(queue)?;
+                in_place |= matches!(fit.reach, Reach::InPlace(_));
+                match (fit.array.constant, fit.reach) {
+                    (Some(_), _) => constant_bytes += fit.array.element_bytes,
+                    (None, Reach::Whole) => {}
+                    (None, Reach::OwnRow) => cost += fit.bytes_from(region.rank),
+                    (None, _) => cost += fit.item_bytes,
+                }
+                Ok(())
+            }
+            Slot::Value(value) if value.bytes <= MOST_SCALARS => Ok(()),
+            Slot::Value(value) => {
+                let mut scalars = 0;
+                (value.scalars)(&mut |_| scalars += 1);
+                if scalars <= MOST_SCALARS {
+                    return Ok(());
+                }
+                Err(invalid(format!(
+                    "the value `{}` holds {scalars} numbers, and the limit is {MOST_SCALARS}; \
+                     pass a reference to a Constant",
+                    value.name
+                )))
+            }
+        })?;
+        require_constant_room(format_args!("it"), constant_bytes)?;
+        region.list.map(|list| list.span().block_on(queue)).transpose()?;
+        let marks = region.list.filter(|_| in_place).map(|list| list.marks()).transpose()?;
+        Ok(Self { region, marks, cost })
+    }
+}
+
+/// Refuses a kernel whose variables take more than `limit` bytes on that back end.
+fn require_local_room(bytes: usize, limit: usize, back_end: &str) -> Result<()> {
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message = format!(
+        "its variables and temporaries take {bytes} bytes, and the limit on {back_end} is {limit}; \
+         give each index a row of an output"
+    );
+    Err(Error::new(ErrorKind::Unsupported, message))
+}

@@ -1,0 +1,165 @@
+//! What gives a value for each index: an array, a view or a kernel's call. It knows nothing of the
+//! algorithms that consume it, and they take any terms over any domain.
+
+mod array_code;
+mod array_host;
+mod arrays;
+mod domain;
+pub(crate) mod kernel;
+mod positions;
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use isofold_core::Result;
+use isofold_core::internal::Ids;
+use isofold_kernel::internal::{FaultSite, TermMember};
+
+pub(crate) use self::array_code::{ArrayCode, c_scalars};
+pub use self::arrays::Numbered;
+pub use self::domain::Domain;
+pub(crate) use self::domain::Region;
+pub use self::kernel::call::Kernel;
+pub(crate) use self::positions::Positions;
+use crate::RunQueue;
+use crate::backend::host::Threads;
+use crate::program::{Form, Parameters, ProgramKey};
+
+/// What a [`Reducer`](crate::Reducer) can fold over the domain `D`: an array, a view, either with
+/// ids, or the call of a kernel that returns values. It is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be reduced over the domain `{D}`",
+    note = "an array takes a range, a box or an `&IndexList`, and is passed as `&array` or a view",
+    note = "a kernel's call takes the domain that its index matches"
+)]
+pub trait Terms<D> {
+    /// One term.
+    type Term: Copy + Send + Sync + 'static;
+
+    /// No other crate can name the trait of its result, which seals this one.
+    #[doc(hidden)]
+    fn supply<'a>(&'a self, domain: &'a D, queue: &RunQueue) -> Result<impl Supply<Self::Term>>;
+}
+
+/// [`Terms`], or an array over a box.
+///
+/// An array is `Terms` over every `RangeBounds`, and coherence then allows it no impl for a box.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be reduced over the domain `{D}`",
+    note = "an array takes a range, a box or an `&IndexList`, and is passed as `&array` or a view",
+    note = "a kernel's call takes the domain that its index matches"
+)]
+pub trait IntoTerms<D, S> {
+    fn into_terms(self) -> S;
+}
+
+impl<D, S: Terms<D>> IntoTerms<D, S> for S {
+    fn into_terms(self) -> S {
+        self
+    }
+}
+
+/// Terms that have been checked against their domain and their queue.
+pub trait Supply<T> {
+    fn on_host(&self, queue: &RunQueue) -> Result<impl HostTerms<T>>;
+
+    fn on_device(&self) -> Result<impl DeviceTerms>;
+}
+
+/// Terms that native code computes. Positions count the domain's indices in row-major order.
+///
+/// # Safety
+/// `compute` writes every slot unless it fails.
+pub unsafe trait HostTerms<T>: Sync {
+    fn count(&self) -> usize;
+
+    /// What one position costs, in bytes of memory traffic.
+    fn cost(&self) -> usize;
+
+    /// All the terms and their ids, if they lie side by side in memory.
+    fn stored(&self) -> Option<(&[T], Ids<'_>)> {
+        None
+    }
+
+    /// The ids of these positions, for which `room` has a word each.
+    fn ids<'a>(&'a self, positions: Range<usize>, room: &'a mut [u64]) -> Ids<'a>;
+
+    /// Runs positions for their effects alone. A fault does not stop the later ones.
+    ///
+    /// # Safety
+    /// They are below the count, and nothing else runs them.
+    unsafe fn run(&self, _positions: Range<usize>) -> Result<()>
+    where
+        // This keeps it out of vtables, each of which would compile the kernel once more.
+        Self: Sized,
+    {
+        Ok(())
+    }
+
+    /// As `run`, and keeps the term of each.
+    ///
+    /// # Safety
+    /// As for `run`.
+    unsafe fn compute(&self, positions: Range<usize>, terms: &mut [MaybeUninit<T>]) -> Result<()>;
+}
+
+/// Terms that device code computes, from `index0` and so on.
+///
+/// # Safety
+/// If each index of the region runs at most once, the code stays inside its arrays and has no race.
+/// Nothing else reaches the arrays that it writes. `form` is true of these arguments.
+pub unsafe trait DeviceTerms {
+    fn name(&self) -> &str;
+
+    /// Equal keys mean equal parameters and code.
+    fn key(&self) -> ProgramKey;
+
+    fn region(&self) -> &Region<'_>;
+
+    /// What the arguments and the region settle.
+    fn form(&self) -> Form;
+
+    /// A rough count of the operations of one index.
+    fn weight(&self) -> usize {
+        0
+    }
+
+    fn sites(&self) -> &'static [FaultSite] {
+        &[]
+    }
+
+    fn parameters(&self, list: &mut dyn Parameters) -> Result<()>;
+
+    /// What the parameters and the statements need before them.
+    fn definitions(&self) -> String {
+        String::new()
+    }
+
+    fn statements(&self) -> Vec<String>;
+
+    /// The term, after the statements. One with no id takes its index, or in a box its position.
+    fn term(&self) -> Vec<TermMember> {
+        Vec::new()
+    }
+}
+
+/// What consumes terms.
+pub(crate) trait Algorithm<T> {
+    type Output;
+
+    fn on_host(self, threads: &Threads, terms: &impl HostTerms<T>) -> Result<Self::Output>;
+
+    fn on_device(self, terms: &dyn DeviceTerms) -> Result<Self::Output>;
+}
+
+/// Runs the algorithm where the queue is.
+pub(crate) fn run<T, A: Algorithm<T>>(
+    queue: &RunQueue,
+    terms: &impl Supply<T>,
+    algorithm: A,
+) -> Result<A::Output> {
+    match queue.host_threads() {
+        Some(threads) => algorithm.on_host(threads, &terms.on_host(queue)?),
+        None => algorithm.on_device(&terms.on_device()?),
+    }
+}

@@ -1,0 +1,59 @@
+//! The methods and associated functions of the subset, and how the host runs each.
+
+/// How a method call is rewritten for the host.
+#[derive(Clone, Copy)]
+pub(crate) enum Method {
+    /// Rust's own method has one meaning already.
+    Kept,
+    /// Rust's depends on the profile or the platform, so `__kernel::ops` has the one meaning.
+    Replaced,
+    /// The same, and it can fault.
+    Checked,
+    /// A method of arrays and slices.
+    OfSlice,
+    /// The extent of a grid.
+    Extent,
+    /// A call of the helper of this name in `__kernel::routed`.
+    Routed,
+}
+
+const ROUTED: &str = "exp ln powf cbrt powi";
+const REPLACED: &str = "abs min max clamp signum";
+const CHECKED: &str = "rem_euclid";
+const OF_SLICE: &str = "len as_flattened";
+const KEPT: &str = "sqrt mul_add floor ceil trunc round round_ties_even copysign recip is_nan \
+    is_finite is_infinite is_sign_negative is_sign_positive to_bits abs_diff wrapping_add \
+    wrapping_sub wrapping_mul wrapping_neg leading_zeros trailing_zeros count_ones rotate_left \
+    rotate_right";
+const OF_CORE_TYPES: &str = "dot cross norm outer transpose trace determinant inverse \
+    mul_vector mul_matrix high low";
+const NATIVE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh exp2 exp_m1 ln_1p log2 log10 \
+    hypot erf erfc";
+const ASSOCIATED: &str = "new splat from from_bits";
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|listed| listed == name)
+}
+
+pub(crate) fn method(name: &str) -> Option<Method> {
+    [
+        (KEPT, Method::Kept),
+        (OF_CORE_TYPES, Method::Kept),
+        (REPLACED, Method::Replaced),
+        (CHECKED, Method::Checked),
+        (OF_SLICE, Method::OfSlice),
+        ("extent", Method::Extent),
+        (ROUTED, Method::Routed),
+    ]
+    .into_iter()
+    .find_map(|(names, method)| lists(names, name).then_some(method))
+}
+
+/// Whether only the `native` module has a function of this name.
+pub(crate) fn is_native(name: &str) -> bool {
+    lists(NATIVE, name)
+}
+
+pub(crate) fn is_associated_function(name: &str) -> bool {
+    lists(ASSOCIATED, name)
+}

@@ -1,0 +1,148 @@
+//! References and slices, and Rust's coercions between them.
+
+use super::Translated;
+use super::check::Check;
+use super::code::{Binding, Code, Line};
+use super::conditions::Comparison;
+use super::core_types::not_of_the_subset;
+use super::fact::Fact;
+use super::place::{Items, behind_all, deref};
+use super::writer::Writer;
+use crate::fault::{Cause, FaultSite};
+use crate::syntax::{Expr, Node, Site};
+use crate::types::{Kind, Space, Type};
+
+/// How many references and `InPlace`s lie before a value.
+fn depth(ty: &Type) -> usize {
+    match ty {
+        Type::Pointer(p) if matches!(p.kind, Kind::Reference | Kind::InPlace(_)) => {
+            1 + depth(&p.to)
+        }
+        _ => 0,
+    }
+}
+
+impl Writer<'_> {
+    /// Room for a temporary, which lasts as long as any reference to it can.
+    ///
+    /// Rust keeps a borrowed temporary beyond the block that makes it, and a borrowed constant for
+    /// good. OpenCL has no private static, so a function that can hand a reference out has its
+    /// caller hold the room.
+    pub(super) fn storage(&mut self, ty: &Type) -> Translated<Code> {
+        let mut room = Code::fixed(self.temporary_name(), ty.clone());
+        if let Some(lent) = &mut self.lent {
+            lent.push(room.clone());
+            room = Code::prefix("*", &room, ty.clone());
+        } else {
+            let declarator = self.declarator(ty, &room.text)?;
+            self.hoisted.push(Line::Text(format!("{declarator};")));
+        }
+        Ok(Code { place: Some(Space::Private), stable: false, ..room })
+    }
+
+    /// A copy of the value that can be borrowed.
+    pub(super) fn stored(&mut self, value: Code) -> Translated<Code> {
+        let (room, value) = (self.storage(&value.ty)?, self.settle(value)?);
+        self.emit(format!("{} = {};", room.text, value.text));
+        Ok(Code { fact: self.fact(&value), ..room })
+    }
+
+    pub(super) fn borrow(&mut self, value: Code, mutable: bool) -> Translated<Code> {
+        if value.behind_slice {
+            return self.slice(value, mutable, None);
+        }
+        let (place, space) = match value.place {
+            Some(space) if !(mutable && space == Space::Constant) => (value, space),
+            _ => (self.stored(value)?, Space::Private),
+        };
+        let ty = Type::pointer(Kind::Reference, place.ty.clone(), space, mutable);
+        let reference = match place.text.strip_prefix('*') {
+            Some(pointer) => Code::new(pointer.into(), ty, Binding::Postfix),
+            None => Code::prefix("&", &place, ty),
+        };
+        let fact = if mutable { place.fact.if_mutable() } else { place.fact };
+        Ok(Code { fact, ..reference })
+    }
+
+    pub(super) fn subslice(
+        &mut self,
+        base: &Expr,
+        (start, end): (Option<Node>, Option<Node>),
+        written: bool,
+        site: Site,
+    ) -> Translated<Code> {
+        let base = self.indexable(base)?;
+        let Items { len, .. } = Items::of(&base)?;
+        let mut limits = self.values(start.into_iter().chain(end))?;
+        let end = end.and_then(|_| limits.pop()).unwrap_or(len.clone());
+        let start = self.pin(limits.pop().unwrap_or(Code::count(0)))?;
+        let end = self.pin(end)?;
+        for [bound, limit] in [[&end, &len], [&start, &end]] {
+            let spared_by = Vec::from_iter(self.compare(Comparison::AtMost, [bound, limit]));
+            let (bound, limit, site) = (&bound.text, &limit.text, FaultSite(Cause::Range, site));
+            let (failed, details) = (format!("{bound} > {limit}"), format!("{bound}, {limit}"));
+            self.check(Check { site, failed, details, spared_by });
+        }
+        let slice = self.slice(base, written, Some((&start, &end)))?;
+        Ok(Code { behind_slice: true, ..slice })
+    }
+
+    /// An array or a slice, or a part of one, as a slice.
+    pub(super) fn slice(
+        &mut self,
+        mut base: Code,
+        mutable: bool,
+        part: Option<(&Code, &Code)>,
+    ) -> Translated<Code> {
+        if matches!(base.ty, Type::Array(..) | Type::Record(_)) {
+            base = deref(self.borrow(base, mutable)?);
+        }
+        let Items { mut first, mut len } = Items::of(&base)?;
+        let space = first.place.unwrap_or(Space::Private);
+        let ty = Type::pointer(Kind::Slice, first.ty.clone(), space, mutable);
+        if let Some((start, end)) = part {
+            first = Code::infix(&first, "+", start, first.ty.clone());
+            len = Code::infix(end, "-", start, Type::USIZE);
+        } else if ty == base.ty {
+            base.behind_slice = false;
+            return Ok(base);
+        }
+        self.slice_of(&first, len, ty)
+    }
+
+    /// A slice of type `ty`, whatever the C type of the address.
+    pub(super) fn slice_of(&mut self, first: &Code, len: Code, ty: Type) -> Translated<Code> {
+        let pointer = ty.as_pointer(Kind::Slice).expect("a slice's type");
+        let cast = format!("({})", self.definitions.spell_address(pointer)?);
+        let fact = self.symbol(&len).map_or(Fact::Unknown, |len| Fact::Extents(vec![len]));
+        self.pin(Code { fact, ..Code::braces(&[Code::prefix(&cast, first, Type::Unit), len], ty) })
+    }
+
+    /// Rust's coercions of a reference to a declared type, but for those by a user's `Deref`.
+    pub(super) fn coerce(&mut self, mut value: Code, declared: &Type) -> Translated<Code> {
+        let given = value.ty.clone();
+        match declared {
+            // A branch that jumps away has this type.
+            _ if given == Type::Unit => return Ok(value),
+            Type::Pointer(to) if to.kind == Kind::Slice => {
+                value = self.slice(behind_all(value), to.mutable, None)?;
+            }
+            Type::Pointer(to) if to.kind == Kind::Reference => {
+                let own = given.as_pointer(Kind::Reference).map(|from| from.mutable);
+                if own != Some(to.mutable) || depth(&given) != depth(declared) {
+                    while depth(&value.ty) >= depth(declared) {
+                        value = deref(value);
+                    }
+                    value = self.borrow(value, to.mutable)?;
+                }
+            }
+            _ => {}
+        }
+        // The references inside an array or a tuple keep their own types, which serve as well.
+        let target = if let Type::Pointer(pointer) = declared { &pointer.to } else { declared };
+        if value.ty.is_like(declared) || target.borrows() {
+            return Ok(value);
+        }
+        Err(not_of_the_subset("deref", &given))
+    }
+}

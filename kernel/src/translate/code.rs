@@ -1,0 +1,321 @@
+//! Pieces of C text.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use super::bounds::Bounds;
+use super::fact::Fact;
+use crate::types::{Origin, Record, Scalar, Space, Type};
+
+/// How tightly an expression binds, which decides where it needs parentheses.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Binding {
+    Postfix,
+    Prefix,
+    Product,
+    Sum,
+    Loose,
+    /// A list in braces, which only a declaration takes.
+    Braces,
+}
+
+/// A C expression with no side effects. Those of the Rust expression are statements before it.
+#[derive(Clone)]
+pub(super) struct Code {
+    pub(super) text: String,
+    pub(super) ty: Type,
+    pub(super) binding: Binding,
+    /// Where it is stored, if it is a place whose address can be taken.
+    pub(super) place: Option<Space>,
+    /// Whether it is cheap to repeat, and no statement can change its value.
+    pub(super) stable: bool,
+    /// The least and greatest value of an integer, where they are known.
+    pub(super) range: Option<Bounds>,
+    pub(super) fact: Fact,
+    /// Whether it is the `[T]` behind the slice that `text` names.
+    pub(super) behind_slice: bool,
+}
+
+impl Code {
+    pub(super) fn new(text: String, ty: Type, binding: Binding) -> Self {
+        let fact = Fact::Unknown;
+        Self {
+            text,
+            ty,
+            binding,
+            place: None,
+            stable: false,
+            range: None,
+            fact,
+            behind_slice: false,
+        }
+    }
+
+    /// A name that keeps its value.
+    pub(super) fn fixed(text: String, ty: Type) -> Self {
+        Self { stable: true, ..Self::new(text, ty, Binding::Postfix) }
+    }
+
+    pub(super) fn unit() -> Self {
+        Self::fixed(String::new(), Type::Unit)
+    }
+
+    pub(super) fn call(function: &str, arguments: &[Code], ty: Type) -> Self {
+        let text = format!("{function}({})", list(arguments));
+        Self::new(text, ty, Binding::Postfix)
+    }
+
+    /// `left symbol right`, where the operator groups from the left.
+    pub(super) fn infix(left: &Code, symbol: &str, right: &Code, ty: Type) -> Self {
+        let (binding, left_limit, right_limit) = match symbol {
+            "*" | "/" | "%" => (Binding::Product, Binding::Product, Binding::Prefix),
+            "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
+            _ => (Binding::Loose, Binding::Sum, Binding::Sum),
+        };
+        let (left, right) = (left.within(left_limit), right.within(right_limit));
+        Self::new(format!("{left} {symbol} {right}"), ty, binding)
+    }
+
+    pub(super) fn prefix(symbol: &str, operand: &Code, ty: Type) -> Self {
+        let text = format!("{symbol}{}", operand.within(Binding::Postfix));
+        Self::new(text, ty, Binding::Prefix)
+    }
+
+    /// The initializer of an array, a struct or a slice.
+    pub(super) fn braces(members: &[Code], ty: Type) -> Self {
+        let text = match matches!(ty, Type::Array(..)) || ty.as_record(Origin::Vector).is_some() {
+            true => format!("{{{{{}}}}}", list(members)),
+            false => format!("{{{}}}", list(members)),
+        };
+        let fact = Fact::of_parts(members.iter().map(|member| member.fact.clone()));
+        Self { fact, ..Self::new(text, ty, Binding::Braces) }
+    }
+
+    /// The initializer that holds the first of these scalars.
+    pub(super) fn from_scalars(ty: &Type, scalars: impl IntoIterator<Item = Code>) -> Self {
+        let mut scalars = scalars.into_iter();
+        Self::of_scalars(ty, &mut |_| scalars.next().expect("there is one for each of the type's"))
+    }
+
+    /// The initializer whose scalars, in the order of declaration, are what `next` gives.
+    pub(super) fn of_scalars(ty: &Type, next: &mut dyn FnMut(Scalar) -> Code) -> Self {
+        if let Type::Scalar(scalar) = *ty {
+            return next(scalar);
+        }
+        let parts: Vec<_> = ty.parts().into_iter().map(|ty| Self::of_scalars(ty, next)).collect();
+        Self::braces(&parts, ty.clone())
+    }
+
+    pub(super) fn integer(value: i128, scalar: Scalar) -> Self {
+        let suffix = match scalar {
+            Scalar::Unsigned(32) => "u",
+            Scalar::Unsigned(64) => "ul",
+            Scalar::Signed(64) => "l",
+            _ => "",
+        };
+        let text = match scalar {
+            Scalar::Bool => (value != 0).to_string(),
+            Scalar::Signed(8 | 16) | Scalar::Unsigned(8 | 16) => {
+                format!("({scalar}){value}")
+            }
+            // C reads a negative literal as a negated positive one, which the lowest does not have.
+            Scalar::Signed(bits) if value == -(1 << (bits - 1)) => {
+                format!("({}{suffix} - 1)", value + 1)
+            }
+            _ => format!("{value}{suffix}"),
+        };
+        Self { range: Some((value, value)), ..Self::literal(text, scalar) }
+    }
+
+    pub(super) fn count(value: usize) -> Self {
+        Self::integer(value as i128, Scalar::Unsigned(usize::BITS))
+    }
+
+    /// A scalar constant. The initializer of a table can call no function.
+    pub(super) fn scalar(bits: u64, scalar: Scalar, in_table: bool) -> Self {
+        let (value, digits, suffix) = match scalar {
+            Scalar::Signed(_) => return Self::integer(bits.cast_signed().into(), scalar),
+            Scalar::Unsigned(_) | Scalar::Bool => return Self::integer(bits.into(), scalar),
+            Scalar::Float(32) => {
+                let value = f32::from_bits(bits as u32);
+                (f64::from(value), format!("{value:?}"), "f")
+            }
+            Scalar::Float(_) => {
+                let value = f64::from_bits(bits);
+                (value, format!("{value:?}"), "")
+            }
+        };
+        let text = match value {
+            _ if value.is_finite() => format!("{digits}{suffix}"),
+            _ if !in_table => format!("{scalar}_from_bits({bits:#x})"),
+            _ if value.is_nan() => format!("(0.0{suffix} / 0.0{suffix})"),
+            _ => format!("({:?}{suffix} / 0.0{suffix})", value.signum()),
+        };
+        Self::literal(text, scalar)
+    }
+
+    fn literal(text: String, scalar: Scalar) -> Self {
+        let binding = match text.starts_with(['-', '(']) {
+            true => Binding::Prefix,
+            false => Binding::Postfix,
+        };
+        Self { binding, ..Self::fixed(text, Type::Scalar(scalar)) }
+    }
+
+    /// The text, in parentheses if it binds less tightly than `limit`.
+    pub(super) fn within(&self, limit: Binding) -> String {
+        match self.binding <= limit {
+            true => self.text.clone(),
+            false => format!("({})", self.text),
+        }
+    }
+
+    /// A member of this C struct.
+    pub(super) fn member(&self, name: &str, ty: Type) -> Self {
+        let pointer = (self.text.strip_prefix('*')).filter(|rest| {
+            self.binding == Binding::Prefix && rest.starts_with(char::is_alphabetic)
+        });
+        let text = match pointer {
+            Some(pointer) => format!("{pointer}->{name}"),
+            None => format!("{}.{name}", self.within(Binding::Postfix)),
+        };
+        Self { place: self.place, stable: self.stable, ..Self::new(text, ty, Binding::Postfix) }
+    }
+
+    /// One item of an array, or one field of a struct.
+    pub(super) fn part(&self, position: usize) -> Self {
+        let part = match &self.ty {
+            Type::Array(item, _) => self.member(&format!("item[{position}]"), (**item).clone()),
+            Type::Record(record) => {
+                let (name, ty) = &record.fields[position];
+                self.member(&field_name(record, name), ty.clone())
+            }
+            _ => unreachable!("only arrays and structs have parts"),
+        };
+        Self { fact: self.fact.part(position), ..part }
+    }
+
+    pub(super) fn parts(&self) -> Vec<Code> {
+        (0..self.ty.parts().len()).map(|position| self.part(position)).collect()
+    }
+
+    /// The scalars inside the value, in the order of declaration.
+    pub(super) fn scalars(&self) -> Vec<Code> {
+        match self.ty {
+            Type::Scalar(_) => vec![self.clone()],
+            _ => self.parts().iter().flat_map(Self::scalars).collect(),
+        }
+    }
+
+    pub(super) fn known(&self) -> Option<i128> {
+        self.range.and_then(|(low, high)| (low == high).then_some(low))
+    }
+}
+
+fn list(items: &[Code]) -> String {
+    let texts: Vec<_> = items.iter().map(|item| item.text.as_str()).collect();
+    texts.join(", ")
+}
+
+pub(super) fn field_name(record: &Record, name: &str) -> String {
+    let position = || record.fields.iter().position(|(other, _)| other == name);
+    match (record.origin, identifier(name)) {
+        (Origin::Core, _) => name.into(),
+        (Origin::Vector, _) => format!("item[{}]", position().unwrap_or_default()),
+        (Origin::Tuple, _) => format!("_{name}"),
+        (Origin::Derived, spelled) if spelled == name => format!("{name}_"),
+        (Origin::Derived, spelled) => format!("{spelled}_{}f", position().unwrap_or_default()),
+    }
+}
+
+/// A Rust name in the characters that C takes, starting with a letter.
+fn identifier(name: &str) -> String {
+    let mut spelled = String::new();
+    for character in name.trim_start_matches("r#").trim_matches('_').chars() {
+        match character {
+            '_' if spelled.ends_with('_') => {}
+            '_' => spelled.push('_'),
+            _ if character.is_ascii_alphanumeric() => spelled.push(character),
+            _ => write!(spelled, "u{:04x}", character as u32).expect("a string grows"),
+        }
+    }
+    if !spelled.starts_with(char::is_alphabetic) {
+        spelled.insert(0, 'v');
+    }
+    spelled
+}
+
+/// Hands out C names. Each of the user's gets a suffix, so that none is a keyword or a built-in.
+#[derive(Default)]
+pub(super) struct Names(HashSet<String>);
+
+impl Names {
+    pub(super) fn fresh(&mut self, name: &str, suffix: &str) -> String {
+        let name = identifier(name);
+        let numbered = (2..).map(|n| format!("{name}{n}{suffix}"));
+        let mut candidates = std::iter::once(format!("{name}{suffix}")).chain(numbered);
+        let free = candidates.find(|candidate| self.0.insert(candidate.clone()));
+        free.expect("the numbers do not run out")
+    }
+}
+
+/// A C statement.
+pub(super) enum Line {
+    Text(String),
+    /// A head such as `while (...)`, and its block.
+    Block(String, Vec<Line>),
+    If(String, Vec<Line>, Vec<Line>),
+    /// Where the function returns if it has gone on after a fault.
+    LeaveIfFailed,
+}
+
+/// Replaces each `LeaveIfFailed` with `statement`, or drops it.
+pub(super) fn resolve_leaves(lines: &mut Vec<Line>, statement: Option<&str>) {
+    lines.retain_mut(|line| {
+        match (&mut *line, statement) {
+            (Line::Text(_), _) => {}
+            (Line::Block(_, body), _) => resolve_leaves(body, statement),
+            (Line::If(_, then, otherwise), _) => {
+                resolve_leaves(then, statement);
+                resolve_leaves(otherwise, statement);
+            }
+            (Line::LeaveIfFailed, Some(statement)) => *line = Line::Text(statement.into()),
+            (Line::LeaveIfFailed, None) => return false,
+        }
+        true
+    });
+}
+
+pub(super) fn print(lines: &[Line], depth: usize, out: &mut String) {
+    let indent = "    ".repeat(depth);
+    for line in lines {
+        *out += &indent;
+        match line {
+            Line::Text(text) => *out += text,
+            Line::Block(head, body) => print_block(head, body, depth, out),
+            Line::If(test, then, otherwise) => print_if(test, then, otherwise, depth, out),
+            Line::LeaveIfFailed => unreachable!("a function's lines are resolved first"),
+        }
+        out.push('\n');
+    }
+}
+
+fn print_block(head: &str, body: &[Line], depth: usize, out: &mut String) {
+    *out += head;
+    *out += if head.is_empty() { "{\n" } else { " {\n" };
+    print(body, depth + 1, out);
+    *out += &"    ".repeat(depth);
+    out.push('}');
+}
+
+fn print_if(test: &str, then: &[Line], otherwise: &[Line], depth: usize, out: &mut String) {
+    print_block(&format!("if ({test})"), then, depth, out);
+    match otherwise {
+        [] => {}
+        [Line::If(test, then, otherwise)] => {
+            *out += " else ";
+            print_if(test, then, otherwise, depth, out);
+        }
+        _ => print_block(" else", otherwise, depth, out),
+    }
+}

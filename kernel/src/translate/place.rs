@@ -1,0 +1,230 @@
+//! Fields, indexing and assignment.
+
+use super::Translated;
+use super::check::Check;
+use super::code::{Binding, Code};
+use super::conditions::{Comparison, Formula};
+use super::fact::Fact;
+use super::writer::Writer;
+use crate::fault::{Cause, FaultSite};
+use crate::syntax::{Expr, Site};
+use crate::types::{Kind, Origin, Pointer, Space, Type};
+
+/// `*value`.
+pub(super) fn deref(value: Code) -> Code {
+    let Type::Pointer(pointer) = &value.ty else {
+        return value;
+    };
+    let to = pointer.to.clone();
+    let target = match (pointer.kind, value.text.strip_prefix('&')) {
+        (Kind::Reference, Some(place)) if place.starts_with(char::is_alphabetic) => {
+            Code::new(place.into(), to, Binding::Postfix)
+        }
+        (Kind::Reference, _) => Code::prefix("*", &value, to),
+        (Kind::InPlace(_), _) => Code::prefix("*", &value.member("own", Type::Unit), to),
+        (Kind::Slice | Kind::Grid(_), _) => {
+            return Code { behind_slice: true, ..value };
+        }
+    };
+    let fact = if pointer.kind == Kind::Reference { value.fact.clone() } else { Fact::Unknown };
+    Code { place: Some(pointer.space), fact, ..target }
+}
+
+pub(super) fn behind_references(mut value: Code) -> Code {
+    while value.ty.as_pointer(Kind::Reference).is_some() {
+        value = deref(value);
+    }
+    value
+}
+
+/// As a method call sees its receiver: behind references, and an `InPlace`'s own element.
+pub(super) fn behind_all(value: Code) -> Code {
+    let value = behind_references(value);
+    match &value.ty {
+        Type::Pointer(pointer) if matches!(pointer.kind, Kind::InPlace(_)) => deref(value),
+        _ => value,
+    }
+}
+
+pub(super) fn field(base: Code, name: &str) -> Translated<Code> {
+    let base = behind_all(base);
+    if let Type::Record(record) = &base.ty
+        && let Some(position) = record.fields.iter().position(|(field, _)| field == name)
+    {
+        return Ok(base.part(position));
+    }
+    Err(format!("`{name}` is not a field of `{}` itself", base.ty))
+}
+
+/// A grid's extent, whose C type is `Size`.
+pub(super) fn extent(grid: &Code, dimension: &Code) -> Code {
+    let fact = dimension.known().map(|known| grid.fact.extent(known as usize));
+    let text = dimension.known().map_or(dimension.text.clone(), |known| known.to_string());
+    Code { fact: fact.unwrap_or_default(), ..grid.member(&format!("extent[{text}]"), Type::USIZE) }
+}
+
+/// An array, a vector or a slice: the C expression of its items, and how many they are.
+pub(super) struct Items {
+    /// It has the type and the place of one item, and the fact of them all.
+    pub(super) first: Code,
+    pub(super) len: Code,
+}
+
+impl Items {
+    pub(super) fn of(base: &Code) -> Translated<Self> {
+        let (item, len) = match &base.ty {
+            Type::Pointer(slice) if slice.kind == Kind::Slice => {
+                let len = Code { fact: base.fact.extent(0), ..base.member("len", Type::USIZE) };
+                return Ok(Self { first: data(base, slice), len });
+            }
+            Type::Array(item, len) => (&**item, *len),
+            Type::Record(vector) if vector.origin == Origin::Vector => {
+                (&vector.fields[0].1, vector.fields.len())
+            }
+            other => return Err(format!("`{other}` is not an array or a slice itself")),
+        };
+        let first = Code { fact: base.fact.clone(), ..base.member("item", item.clone()) };
+        Ok(Self { first, len: Code::count(len) })
+    }
+}
+
+fn data(base: &Code, pointer: &Pointer) -> Code {
+    Code { place: Some(pointer.space), ..base.member("data", pointer.to.clone()) }
+}
+
+fn item(first: &Code, index: &Code) -> Code {
+    let text = format!("{}[{}]", first.text, index.text);
+    Code { place: first.place, ..Code::new(text, first.ty.clone(), Binding::Postfix) }
+}
+
+pub(super) fn same_type(a: &Type, b: &Type) -> Translated<()> {
+    match a == b {
+        true => Ok(()),
+        false => Err("one variable or expression borrows from different kinds of memory \
+                      (local, array, constant) or from arrays of different lengths; \
+                      copy the values, branch around the whole use, or write `&array[..]`"
+            .into()),
+    }
+}
+
+impl Writer<'_> {
+    /// A value that can be indexed more than once.
+    pub(super) fn indexable(&mut self, base: &Expr) -> Translated<Code> {
+        let base = behind_references(self.value(base)?);
+        match (base.place, &base.ty) {
+            (Some(_), _) => Ok(base),
+            (None, Type::Pointer(_)) => self.pin(base),
+            // Rust lets a reference to an item of a constant outlive the expression.
+            (None, _) => self.stored(base),
+        }
+    }
+
+    /// The item at an index that is in bounds.
+    pub(super) fn item(&mut self, Items { first, .. }: &Items, index: &Code) -> Code {
+        let fact = match (index.known(), &first.fact) {
+            (Some(known), Fact::Parts(items)) => items.get(known as usize).cloned(),
+            (_, all) => Some(all.any_item(&first.ty, &mut self.definitions.conditions)),
+        };
+        Code { fact: fact.unwrap_or_default(), ..item(first, index) }
+    }
+
+    pub(super) fn index(&mut self, base: &Expr, index: &Expr, site: Site) -> Translated<Code> {
+        let base = self.indexable(base)?;
+        match &base.ty {
+            Type::Pointer(grid) if grid.kind != Kind::Slice => {
+                let position = self.position_in_grid(&base, index, site)?;
+                Ok(item(&data(&base, grid), &position))
+            }
+            _ => {
+                let (items, index) = (Items::of(&base)?, self.value(index)?);
+                let index = self.check_index(index, &items.len, site)?;
+                Ok(self.item(&items, &index))
+            }
+        }
+    }
+
+    fn position_in_grid(&mut self, grid: &Code, index: &Expr, site: Site) -> Translated<Code> {
+        let mut indices = match index {
+            Expr::Array(indices) => self.values(*indices)?,
+            _ => match self.value(index)? {
+                single if single.ty == Type::USIZE => vec![single],
+                array => self.pin(array)?.parts(),
+            },
+        };
+        let mut position = Code::unit();
+        for (dimension, index) in indices.iter_mut().enumerate() {
+            let extent = extent(grid, &Code::count(dimension));
+            *index = self.check_index(index.clone(), &extent, site)?;
+            let narrowed = Code::prefix("(Size)", index, Type::USIZE);
+            position = match dimension {
+                0 => narrowed,
+                _ => {
+                    let row = Code::infix(&position, "*", &extent, Type::USIZE);
+                    Code::infix(&row, "+", &narrowed, Type::USIZE)
+                }
+            };
+        }
+        if let Some(Kind::InPlace(_)) = grid.ty.pointer_kind() {
+            position = self.pin(position)?;
+            self.check_outside_domain(grid, &indices, &position, site);
+        }
+        Ok(position)
+    }
+
+    fn check_outside_domain(&mut self, grid: &Code, indices: &[Code], position: &Code, site: Site) {
+        let (mut inside, mut spared_by) = (Vec::new(), Vec::new());
+        for (dimension, index) in indices.iter().enumerate() {
+            let [start, end] = ["start", "end"]
+                .map(|name| grid.member(&format!("{name}[{dimension}]"), Type::USIZE).text);
+            inside.push(format!("{start} <= {at} && {at} < {end}", at = index.text));
+            if let Some(read) = self.symbol(index) {
+                let own = self.definitions.conditions.symbol(Formula::Index(dimension));
+                spared_by.extend([Comparison::Below(read, own), Comparison::Below(own, read)]);
+            }
+        }
+        let (listed, position) = (grid.member("listed", Type::Unit).text, &position.text);
+        inside.push(format!("({listed} == 0 || {listed}[{position}] != 0)"));
+        let (site, details) = (FaultSite(Cause::InsideDomain, site), format!("{position}, 0"));
+        self.check(Check { site, failed: inside.join(" && "), details, spared_by });
+    }
+
+    /// `place = value`, where the place may destructure.
+    pub(super) fn assign(&mut self, place: &Expr, value: Code) -> Translated<()> {
+        match place {
+            Expr::Blank => {}
+            Expr::Tuple(places) | Expr::Array(places) => {
+                for (place, part) in places.iter().zip(self.pin(value)?.parts()) {
+                    self.assign(place, part)?;
+                }
+            }
+            _ if value.ty == Type::Unit => {}
+            _ => {
+                let mark = self.mark();
+                let place = self.value(place)?;
+                let value = self.as_of(mark, value)?;
+                let value = self.coerce(value, &place.ty)?;
+                self.write(&place, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn write(&mut self, place: &Code, value: Code) -> Translated<()> {
+        same_type(&place.ty, &value.ty)?;
+        let value = self.settle(value)?;
+        let place = match place.place {
+            Some(Space::Private | Space::Global) => place,
+            // Rust writes to a copy of a constant or a temporary, which nothing reads.
+            Some(Space::Constant) | None => return Ok(()),
+        };
+        if place.place == Some(Space::Global) {
+            let leave = self.leave_if_failed();
+            self.lines.push(leave);
+        }
+        let has_extents = |ty: &Type| ty.pointer_kind().is_some_and(|kind| kind != Kind::Reference);
+        self.definitions.assigns_extents |= place.ty.holds(has_extents);
+        self.emit(format!("{} = {};", place.text, value.text));
+        self.writes += 1;
+        Ok(())
+    }
+}

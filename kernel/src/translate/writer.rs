@@ -1,0 +1,287 @@
+//! The state of one function's translation, and its variables.
+
+use super::Translated;
+use super::code::{self, Binding, Code, Line, Names};
+use super::control::{Collected, Sink};
+use super::definitions::{Definitions, Input, Instance};
+use super::loops::Loop;
+use super::place::{behind_all, deref, field};
+use crate::description::{Description, Leaf};
+use crate::syntax::{Expr, Pattern};
+use crate::types::{Kind, Space, Type};
+
+pub(super) struct Writer<'a> {
+    pub(super) definitions: &'a mut Definitions,
+    pub(super) description: &'a Description,
+    /// The statements of the innermost C block.
+    pub(super) lines: Vec<Line>,
+    /// Declarations for the top of the function.
+    pub(super) hoisted: Vec<Line>,
+    pub(super) locals: Vec<(&'static str, Code)>,
+    pub(super) loops: Vec<Loop>,
+    /// What `Sink::Variable` refers to.
+    pub(super) results: Vec<Collected<'a>>,
+    pub(super) names: Names,
+    temporary_names: usize,
+    /// The temporaries that the caller holds. `None` unless a reference can leave the function.
+    pub(super) lent: Option<Vec<Code>>,
+    /// How many statements so far may have changed a variable or an output.
+    pub(super) writes: usize,
+    pub(super) can_fault: bool,
+    /// Whether some check does not return at once when it fails.
+    pub(super) goes_on_after_fault: bool,
+    pub(super) needs_no_fault: bool,
+    own_bytes: usize,
+    pub(super) callee_bytes: usize,
+}
+
+/// A moment in the translation of an expression.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    lines: usize,
+    writes: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(definitions: &'a mut Definitions, description: &'a Description) -> Self {
+        Self {
+            definitions,
+            description,
+            lines: Vec::new(),
+            hoisted: Vec::new(),
+            locals: Vec::new(),
+            loops: Vec::new(),
+            results: Vec::new(),
+            names: Names::default(),
+            temporary_names: 0,
+            lent: None,
+            writes: 0,
+            can_fault: false,
+            goes_on_after_fault: false,
+            needs_no_fault: false,
+            own_bytes: 0,
+            callee_bytes: 0,
+        }
+    }
+
+    /// The C function of this name, its parameters and its statements.
+    pub(super) fn function(
+        mut self,
+        name: String,
+        inputs: &[Input],
+    ) -> Translated<(Instance, Vec<String>, Vec<Line>)> {
+        let Description { function, result, .. } = self.description;
+        let takes_references =
+            |ty: &Type| matches!(ty, Type::Pointer(to) if to.mutable && to.to.borrows());
+        self.lent = inputs.iter().any(|input| input.ty.holds(takes_references)).then(Vec::new);
+        let mut parameters = Vec::new();
+        for (pattern, Input { ty, fact }) in function.parameters.iter().zip(inputs) {
+            let (name, mutable) = match *pattern {
+                Pattern::Name(name, mutable) => (name, mutable),
+                _ => ("argument", false),
+            };
+            let mut variable = self.variable(name, ty, mutable);
+            variable.fact = if mutable { fact.if_mutable() } else { fact.clone() };
+            parameters.push(self.declarator(ty, &variable.text)?);
+            match pattern {
+                Pattern::Name(..) => self.locals.push((name, variable)),
+                _ => self.bind(pattern, variable, None)?,
+            }
+        }
+        self.store(&function.body, Sink::Return)?;
+
+        let lent = self.lent.take().unwrap_or_default();
+        for Code { ty, text, .. } in &lent {
+            parameters.push(format!("{}* {text}", self.definitions.spell_value(ty)?));
+        }
+        if self.can_fault {
+            parameters.insert(0, "Fault* fault".into());
+            if *result != Type::Unit {
+                let none = self.declarator(result, "none")?;
+                self.hoisted.push(Line::Text(format!("{none} = {{0}};")));
+            }
+        }
+        let leave = format!("if (fault->site) {}", self.leave());
+        code::resolve_leaves(&mut self.lines, self.goes_on_after_fault.then_some(&leave));
+        self.hoisted.append(&mut self.lines);
+        let instance = Instance {
+            name,
+            result: result.clone(),
+            can_fault: self.can_fault,
+            needs_no_fault: self.needs_no_fault,
+            temporaries: lent.into_iter().map(|temporary| temporary.ty).collect(),
+            local_bytes: self.own_bytes.saturating_add(self.callee_bytes),
+        };
+        Ok((instance, parameters, self.hoisted))
+    }
+
+    pub(super) fn emit(&mut self, statement: String) {
+        self.lines.push(Line::Text(statement));
+    }
+
+    /// The statements that `inside` emits, kept apart. Its variables go out of scope.
+    pub(super) fn nested<T>(
+        &mut self,
+        inside: impl FnOnce(&mut Self) -> Translated<T>,
+    ) -> Translated<(Vec<Line>, T)> {
+        let (outer, locals) = (std::mem::take(&mut self.lines), self.locals.len());
+        let result = inside(self)?;
+        self.locals.truncate(locals);
+        Ok((std::mem::replace(&mut self.lines, outer), result))
+    }
+
+    pub(super) fn leaf_type(&self, leaf: usize) -> &'a Type {
+        match &self.description.leaves[leaf] {
+            Leaf::Type(ty) | Leaf::Constant(_, ty, _) => ty,
+            Leaf::Helper(_) | Leaf::Associated(_) => {
+                unreachable!("the macro refers to a type here")
+            }
+        }
+    }
+
+    pub(super) fn temporary_name(&mut self) -> String {
+        self.temporary_names += 1;
+        format!("t{}", self.temporary_names)
+    }
+
+    pub(super) fn variable(&mut self, name: &str, ty: &Type, mutable: bool) -> Code {
+        Code {
+            place: Some(Space::Private),
+            stable: !mutable,
+            ..Code::fixed(self.names.fresh(name, "_"), ty.clone())
+        }
+    }
+
+    /// A C type and a name. Every variable is declared through this, which counts its bytes.
+    pub(super) fn declarator(&mut self, ty: &Type, name: &str) -> Translated<String> {
+        for bytes in [&mut self.own_bytes, &mut self.definitions.declared_bytes] {
+            *bytes = bytes.saturating_add(ty.bytes());
+        }
+        Ok(format!("{} {name}", self.definitions.spell_value(ty)?))
+    }
+
+    fn declaration(&mut self, variable: &Code, value: &Code) -> Translated<Line> {
+        let declarator = self.declarator(&value.ty, &variable.text)?;
+        let is_const = variable.stable && value.ty.as_pointer(Kind::Reference).is_none();
+        let fixed = if is_const { "const " } else { "" };
+        Ok(Line::Text(format!("{fixed}{declarator} = {};", value.text)))
+    }
+
+    fn copy_at(&mut self, line: usize, value: Code) -> Translated<Code> {
+        let copy = Code::fixed(self.temporary_name(), value.ty.clone());
+        let declaration = self.declaration(&copy, &value)?;
+        self.lines.insert(line, declaration);
+        Ok(Code { range: value.range, fact: value.fact, ..copy })
+    }
+
+    /// The present value, in a form that may be repeated and used later.
+    pub(super) fn pin(&mut self, value: Code) -> Translated<Code> {
+        match value.stable {
+            true => Ok(value),
+            false => self.copy_at(self.lines.len(), value),
+        }
+    }
+
+    /// The value in a form that an expression takes.
+    pub(super) fn settle(&mut self, value: Code) -> Translated<Code> {
+        match value.binding {
+            Binding::Braces => self.pin(value),
+            _ => Ok(value),
+        }
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark { lines: self.lines.len(), writes: self.writes }
+    }
+
+    /// The value as it was at `mark`. This is what keeps Rust's order of evaluation.
+    pub(super) fn as_of(&mut self, mark: Mark, value: Code) -> Translated<Code> {
+        match value.stable || mark.writes == self.writes {
+            true => Ok(value),
+            false => self.copy_at(mark.lines, value),
+        }
+    }
+
+    /// Evaluates from left to right, passing each value through `adjust` as it comes.
+    pub(super) fn in_order<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+        mut adjust: impl FnMut(&mut Self, usize, Code) -> Translated<Code>,
+    ) -> Translated<Vec<Code>> {
+        let mut evaluated = Vec::new();
+        for (position, expr) in exprs.into_iter().enumerate() {
+            let value = self.value(expr)?;
+            evaluated.push((adjust(self, position, value)?, self.mark()));
+        }
+        // From the last, so that an inserted line moves no mark that is still needed.
+        let kept = evaluated.into_iter().rev();
+        let kept = kept.map(|(value, mark)| self.as_of(mark, value));
+        let mut values = kept.collect::<Translated<Vec<_>>>()?;
+        values.reverse();
+        Ok(values)
+    }
+
+    pub(super) fn values<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Translated<Vec<Code>> {
+        self.in_order(exprs, |_, _, value| Ok(value))
+    }
+
+    /// The values behind any references.
+    pub(super) fn operands<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Translated<Vec<Code>> {
+        self.in_order(exprs, |_, _, value| Ok(behind_all(value)))
+    }
+
+    /// Declares the pattern's variables. Under a reference they borrow, mutably if `Some(true)`.
+    pub(super) fn bind(
+        &mut self,
+        pattern: &Pattern,
+        mut value: Code,
+        mut borrow: Option<bool>,
+    ) -> Translated<()> {
+        match pattern {
+            Pattern::Blank => return Ok(()),
+            Pattern::Deref(target) => return self.bind(target, deref(value), None),
+            Pattern::Name(name, mutable) => {
+                if let Some(mutably) = borrow {
+                    value = self.borrow(value, mutably)?;
+                }
+                return self.declare(name, *mutable, value);
+            }
+            Pattern::Items(_) | Pattern::Fields(_) => {}
+        }
+        while let Some(pointer) = value.ty.as_pointer(Kind::Reference) {
+            borrow = Some(pointer.mutable && borrow != Some(false));
+            value = deref(value);
+        }
+        if value.place.is_none() {
+            value = self.pin(value)?;
+        }
+        match pattern {
+            Pattern::Fields(fields) => (fields.iter())
+                .try_for_each(|(name, part)| self.bind(part, field(value.clone(), name)?, borrow)),
+            Pattern::Items(items) => (items.iter().zip(value.parts()))
+                .try_for_each(|(pattern, part)| self.bind(pattern, part, borrow)),
+            _ => Ok(()),
+        }
+    }
+
+    fn declare(&mut self, name: &'static str, mutable: bool, value: Code) -> Translated<()> {
+        let mut variable = Code::unit();
+        if value.ty != Type::Unit {
+            variable = self.variable(name, &value.ty, mutable);
+            (variable.range, variable.fact) = match mutable {
+                true => (None, value.fact.if_mutable()),
+                false => (value.range, value.fact.clone()),
+            };
+            let declaration = self.declaration(&variable, &value)?;
+            self.lines.push(declaration);
+        }
+        self.locals.push((name, variable));
+        Ok(())
+    }
+}

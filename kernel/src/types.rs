@@ -1,0 +1,373 @@
+//! The types of the subset, as the translator sees them.
+
+use std::fmt;
+
+use isofold_core::Located;
+
+/// A type of the subset.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "plumbing")]
+pub enum Type {
+    Unit,
+    Scalar(Scalar),
+    Array(Box<Type>, usize),
+    Record(Record),
+    Pointer(Box<Pointer>),
+}
+
+/// `bool` or a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "plumbing")]
+pub enum Scalar {
+    Bool,
+    Signed(u32),
+    Unsigned(u32),
+    Float(u32),
+}
+
+/// A struct or a tuple.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub(crate) name: &'static str,
+    pub(crate) origin: Origin,
+    pub(crate) fields: Vec<(String, Type)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    Tuple,
+    /// A vector or a tensor. Its fields can be indexed, so C holds them in an array.
+    Vector,
+    /// `HpReal` or `Located`.
+    Core,
+    Derived,
+}
+
+/// Anything that borrows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pointer {
+    pub(crate) kind: Kind,
+    pub(crate) to: Type,
+    pub(crate) space: Space,
+    pub(crate) mutable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Reference,
+    Slice,
+    Grid(usize),
+    InPlace(usize),
+}
+
+/// OpenCL C types a pointer by the memory that it points into, and Rust does not. So a declared
+/// type says `Private`, and the translator follows where each argument really is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Space {
+    Private,
+    Global,
+    Constant,
+}
+
+impl Type {
+    pub(crate) const BOOL: Self = Self::Scalar(Scalar::Bool);
+    pub(crate) const F64: Self = Self::Scalar(Scalar::Float(64));
+    pub(crate) const USIZE: Self = Self::Scalar(Scalar::Unsigned(usize::BITS));
+
+    /// A derived struct.
+    pub fn record(name: &'static str, fields: impl Into<Vec<(&'static str, Type)>>) -> Self {
+        Self::named(name, Origin::Derived, fields.into())
+    }
+
+    pub(crate) fn named(name: &'static str, origin: Origin, fields: Vec<(&str, Type)>) -> Self {
+        let fields = fields.into_iter().map(|(name, ty)| (name.into(), ty));
+        Self::Record(Record { name, origin, fields: fields.collect() })
+    }
+
+    pub(crate) fn tuple(members: Vec<Type>) -> Self {
+        if members.is_empty() {
+            return Self::Unit;
+        }
+        let fields = members.into_iter().enumerate();
+        Self::Record(Record {
+            name: "tuple",
+            origin: Origin::Tuple,
+            fields: fields.map(|(n, ty)| (n.to_string(), ty)).collect(),
+        })
+    }
+
+    pub(crate) fn pointer(kind: Kind, to: Type, space: Space, mutable: bool) -> Self {
+        Self::Pointer(Box::new(Pointer { kind, to, space, mutable }))
+    }
+
+    pub(crate) fn as_record(&self, origin: Origin) -> Option<&Record> {
+        match self {
+            Self::Record(record) if record.origin == origin => Some(record),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn pointer_kind(&self) -> Option<Kind> {
+        match self {
+            Self::Pointer(pointer) => Some(pointer.kind),
+            _ => None,
+        }
+    }
+
+    /// The types of an array's items or of a struct's fields.
+    pub(crate) fn parts(&self) -> Vec<&Type> {
+        match self {
+            Self::Array(item, len) => vec![item; *len],
+            Self::Record(record) => record.fields.iter().map(|(_, ty)| ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn as_pointer(&self, kind: Kind) -> Option<&Pointer> {
+        match self {
+            Self::Pointer(pointer) if pointer.kind == kind => Some(pointer),
+            _ => None,
+        }
+    }
+
+    /// Whether it holds a reference, a slice or a grid.
+    pub(crate) fn borrows(&self) -> bool {
+        self.holds(|ty| matches!(ty, Self::Pointer(_)))
+    }
+
+    /// Its size in C, less any padding.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Unit => 0,
+            Self::Scalar(Scalar::Bool) => 1,
+            Self::Scalar(Scalar::Signed(n) | Scalar::Unsigned(n) | Scalar::Float(n)) => {
+                *n as usize / 8
+            }
+            Self::Array(item, len) => item.bytes().saturating_mul(*len),
+            Self::Record(record) => {
+                record.fields.iter().fold(0, |bytes, (_, ty)| ty.bytes().saturating_add(bytes))
+            }
+            Self::Pointer(_) => size_of::<&[u8]>(),
+        }
+    }
+
+    /// Whether rustc sees the two as one type, whatever memory they point into.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Array(a, m), Self::Array(b, n)) => m == n && a.is_like(b),
+            (Self::Record(a), Self::Record(b)) => {
+                (a.name, a.origin, a.fields.len()) == (b.name, b.origin, b.fields.len())
+                    && a.fields.iter().zip(&b.fields).all(|(a, b)| a.0 == b.0 && a.1.is_like(&b.1))
+            }
+            (Self::Pointer(a), Self::Pointer(b)) => {
+                (a.kind, a.mutable) == (b.kind, b.mutable) && a.to.is_like(&b.to)
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether this type or any inside it passes the test.
+    pub(crate) fn holds(&self, test: fn(&Type) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Unit | Self::Scalar(_) => false,
+                Self::Array(item, _) => item.holds(test),
+                Self::Record(record) => record.fields.iter().any(|(_, ty)| ty.holds(test)),
+                Self::Pointer(pointer) => pointer.to.holds(test),
+            }
+    }
+}
+
+/// As Rust spells it, but that `usize` is `u64`.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unit => f.write_str("()"),
+            Self::Scalar(scalar) => scalar.fmt(f),
+            Self::Array(item, len) => write!(f, "[{item}; {len}]"),
+            Self::Record(record) if record.origin == Origin::Tuple => {
+                let members: Vec<_> = record.fields.iter().map(|(_, ty)| ty.to_string()).collect();
+                write!(f, "({})", members.join(", "))
+            }
+            Self::Record(record) => f.write_str(record.name),
+            Self::Pointer(pointer) => {
+                let (to, borrow) = (&pointer.to, if pointer.mutable { "&mut " } else { "&" });
+                match pointer.kind {
+                    Kind::Reference => write!(f, "{borrow}{to}"),
+                    Kind::Slice => write!(f, "{borrow}[{to}]"),
+                    Kind::Grid(n) => write!(f, "Grid<{to}, {n}>"),
+                    Kind::InPlace(n) => write!(f, "InPlace<{to}, {n}>"),
+                }
+            }
+        }
+    }
+}
+
+/// Its name in Rust, and in the C that kernels become.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool => f.write_str("bool"),
+            Self::Signed(bits) => write!(f, "i{bits}"),
+            Self::Unsigned(bits) => write!(f, "u{bits}"),
+            Self::Float(bits) => write!(f, "f{bits}"),
+        }
+    }
+}
+
+/// A type that a kernel can name.
+///
+/// # Safety
+/// `ty` describes this very type: device code reads and writes arrays by it.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use the type `{Self}`",
+    note = "kernels take numbers, `bool`, the core types, arrays, tuples and references, \
+            and structs with `#[derive(KernelStruct)]`"
+)]
+pub unsafe trait Typed {
+    /// Its description.
+    fn ty() -> Type;
+}
+
+/// A type of the subset that borrows nothing.
+///
+/// # Safety
+/// The type is `Base`, or nested arrays of it: a kernel reads an array of `Base` as this type.
+/// `scalars` visits just those that [`Typed::ty`] describes.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use `{Self}` as a value",
+    note = "values are numbers, `bool`, the core types, arrays and tuples, \
+            and structs with `#[derive(Clone, Copy, KernelStruct)]`"
+)]
+pub unsafe trait Value: Typed + Copy + Send + Sync + 'static {
+    /// The innermost item of nested arrays, or else the type itself.
+    type Base: Value;
+
+    /// Whether it is `bool` or a number.
+    const IS_SCALAR: bool = false;
+
+    /// How deeply tuples nest at its top.
+    const TUPLE_DEPTH: usize = 0;
+
+    /// Visits the bits of each scalar in it, in the order of declaration.
+    fn scalars(&self, visit: &mut dyn FnMut(u64));
+}
+
+macro_rules! scalars {
+    ($($ty:ty: $scalar:expr, $bits:expr;)*) => {$(
+        // SAFETY: the table pairs each type with its own description.
+        unsafe impl Typed for $ty {
+            fn ty() -> Type {
+                Type::Scalar($scalar)
+            }
+        }
+
+        // SAFETY: it is its own base and its one scalar.
+        unsafe impl Value for $ty {
+            type Base = Self;
+
+            const IS_SCALAR: bool = true;
+
+            fn scalars(&self, visit: &mut dyn FnMut(u64)) {
+                visit($bits(*self) as u64);
+            }
+        }
+    )*};
+    ($sign:ident: $($ty:ty)*) => {
+        scalars!($($ty: Scalar::$sign(<$ty>::BITS), std::convert::identity;)*);
+    };
+}
+
+scalars!(Signed: i8 i16 i32 i64 isize);
+scalars!(Unsigned: u8 u16 u32 u64 usize);
+scalars! {
+    bool: Scalar::Bool, u8::from;
+    f32: Scalar::Float(32), f32::to_bits;
+    f64: Scalar::Float(64), f64::to_bits;
+}
+
+const fn deepest(depths: &[usize]) -> usize {
+    let [first, rest @ ..] = depths else { return 0 };
+    let others = deepest(rest);
+    if *first > others { *first } else { others }
+}
+
+macro_rules! tuples {
+    ([$($done:tt)*] $T:ident $n:tt $($rest:tt)*) => {
+        tuples!([$($done)*]);
+        tuples!([$($done)* $T $n] $($rest)*);
+    };
+    ([$($T:ident $n:tt)*]) => {
+        // SAFETY: the members are described in order.
+        unsafe impl<$($T: Typed),*> Typed for ($($T,)*) {
+            fn ty() -> Type {
+                Type::tuple(vec![$($T::ty()),*])
+            }
+        }
+
+        // SAFETY: it is its own base, and the members are visited in order.
+        unsafe impl<$($T: Value),*> Value for ($($T,)*) {
+            type Base = Self;
+
+            const TUPLE_DEPTH: usize = 1 + deepest(&[$($T::TUPLE_DEPTH),*]);
+
+            fn scalars(&self, _visit: &mut dyn FnMut(u64)) {
+                $(self.$n.scalars(_visit);)*
+            }
+        }
+    };
+}
+
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+
+// SAFETY: it is `N` items of `T`.
+unsafe impl<T: Typed, const N: usize> Typed for [T; N] {
+    fn ty() -> Type {
+        Type::Array(Box::new(T::ty()), N)
+    }
+}
+
+// SAFETY: an array of nested arrays of the base is one too, and each item is visited.
+unsafe impl<T: Value, const N: usize> Value for [T; N] {
+    type Base = T::Base;
+
+    fn scalars(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.scalars(visit));
+    }
+}
+
+// SAFETY: these are its two fields.
+unsafe impl<T: Typed> Typed for Located<T> {
+    fn ty() -> Type {
+        let fields = vec![("value", T::ty()), ("id", u64::ty())];
+        Type::named("Located", Origin::Core, fields)
+    }
+}
+
+// SAFETY: it is its own base, and both fields are visited in order.
+unsafe impl<T: Value> Value for Located<T> {
+    type Base = Self;
+
+    fn scalars(&self, visit: &mut dyn FnMut(u64)) {
+        self.value.scalars(visit);
+        visit(self.id);
+    }
+}
+
+macro_rules! pointers {
+    ($($ty:ty: $kind:ident, $mutable:literal;)*) => {$(
+        // SAFETY: the table pairs each reference with its kind and mutability.
+        unsafe impl<T: Typed> Typed for $ty {
+            fn ty() -> Type {
+                Type::pointer(Kind::$kind, T::ty(), Space::Private, $mutable)
+            }
+        }
+    )*};
+}
+
+pointers! {
+    &T: Reference, false;
+    &mut T: Reference, true;
+    &[T]: Slice, false;
+    &mut [T]: Slice, true;
+}
