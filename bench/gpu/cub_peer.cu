@@ -1,12 +1,16 @@
 // Times CUB's DeviceReduce as the `cub` benchmark times isofold: on the wall clock, from the call
 // until the host has the result.
 //
-// Usage: cub_peer COUNT. Prints one line for each case: its name, a tab, and the best seconds.
+// Usage: cub_peer NZ NY NX. The arrays have NZ * NY * NX elements. Prints one line for each case:
+// its name, a tab, and the best seconds.
 
 #include <cub/device/device_reduce.cuh>
+#include <cuda/std/functional>
+#include <thrust/iterator/counting_iterator.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
@@ -27,24 +31,30 @@ template <class T> __global__ void fill(T* terms, size_t count) {
     if (index < count) terms[index] = static_cast<T>(sin(static_cast<double>(index)));
 }
 
-template <class T, class Reduce> void measure(const char* name, size_t count, Reduce reduce) {
+// The array lasts until the program ends.
+template <class T> T* make_terms(size_t count) {
     T* terms;
     check(cudaMalloc(&terms, count * sizeof(T)));
     fill<<<static_cast<unsigned>((count + 255) / 256), 256>>>(terms, count);
+    check(cudaGetLastError());
     check(cudaDeviceSynchronize());
+    return terms;
+}
 
+// `reduce` takes CUB's scratch, the size of that, and the place for a result of type T.
+template <class T, class Reduce> void measure(const char* name, Reduce reduce) {
     // A pinned result spares CUB a copy.
     T* result;
     check(cudaMallocHost(&result, sizeof(T)));
     void* scratch = nullptr;
     size_t scratch_bytes = 0;
-    check(reduce(scratch, scratch_bytes, terms, result, count));
+    check(reduce(scratch, scratch_bytes, result));
     check(cudaMalloc(&scratch, scratch_bytes));
 
     auto best = std::chrono::duration<double>::max();
     for (int repeat = 0; repeat < kRepeats; ++repeat) {
         auto start = std::chrono::steady_clock::now();
-        check(reduce(scratch, scratch_bytes, terms, result, count));
+        check(reduce(scratch, scratch_bytes, result));
         check(cudaStreamSynchronize(nullptr));
         best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
     }
@@ -52,20 +62,70 @@ template <class T, class Reduce> void measure(const char* name, size_t count, Re
 
     check(cudaFree(scratch));
     check(cudaFreeHost(result));
-    check(cudaFree(terms));
+}
+
+template <class Inputs, class Count, class Term>
+void measure_fused(const char* name, Inputs inputs, Count count, Term term) {
+    measure<double>(name, [=](void* scratch, size_t& bytes, double* result) {
+        return cub::DeviceReduce::TransformReduce(scratch, bytes, inputs, result, count,
+                                                  cuda::std::plus<>{}, term, 0.0);
+    });
+}
+
+struct Square {
+    __host__ __device__ double operator()(double x) const { return x * x; }
+};
+
+template <class Index> struct Product {
+    const double *x, *y;
+    __host__ __device__ double operator()(Index i) const { return x[i] * y[i]; }
+};
+
+// CUB's inputs are flat, so a position in the interior is taken apart by division.
+template <class Index> struct Interior {
+    const double* u;
+    Index ny, nx;
+    __host__ __device__ double operator()(Index position) const {
+        Index row = position / (nx - 2), i = position % (nx - 2);
+        Index k = row / (ny - 2), j = row % (ny - 2);
+        return u[((k + 1) * ny + j + 1) * nx + i + 1];
+    }
+};
+
+template <class Index>
+void measure_indexed(const double* x, const double* y, Index nz, Index ny, Index nx) {
+    thrust::counting_iterator<Index> indices(0);
+    measure_fused("dot f64", indices, nz * ny * nx, Product<Index>{x, y});
+    measure_fused("interior f64", indices, (nz - 2) * (ny - 2) * (nx - 2),
+                  Interior<Index>{x, ny, nx});
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    size_t count = argc == 2 ? std::strtoull(argv[1], nullptr, 10) : 0;
-    if (count == 0) {
-        std::fprintf(stderr, "usage: cub_peer COUNT\n");
+    auto extent = [&](int axis) { return argc == 4 ? std::strtoull(argv[axis], nullptr, 10) : 0; };
+    size_t nz = extent(1), ny = extent(2), nx = extent(3), count = nz * ny * nx;
+    if (std::min({nz, ny, nx}) < 3) {
+        std::fprintf(stderr, "usage: cub_peer NZ NY NX, each 3 or more\n");
         return 2;
     }
-    auto sum = [](auto&... arguments) { return cub::DeviceReduce::Sum(arguments...); };
-    auto min = [](auto&... arguments) { return cub::DeviceReduce::Min(arguments...); };
-    measure<double>("sum f64", count, sum);
-    measure<float>("sum f32", count, sum);
-    measure<double>("min f64", count, min);
+    double *x = make_terms<double>(count), *y = make_terms<double>(count);
+    float* single = make_terms<float>(count);
+
+    measure<double>("sum f64", [=](void* scratch, size_t& bytes, double* result) {
+        return cub::DeviceReduce::Sum(scratch, bytes, x, result, count);
+    });
+    measure<float>("sum f32", [=](void* scratch, size_t& bytes, float* result) {
+        return cub::DeviceReduce::Sum(scratch, bytes, single, result, count);
+    });
+    measure<double>("min f64", [=](void* scratch, size_t& bytes, double* result) {
+        return cub::DeviceReduce::Min(scratch, bytes, x, result, count);
+    });
+    measure_fused("squares f64", x, count, Square{});
+    // Division is several times quicker with 32 bits.
+    if (count <= INT32_MAX) {
+        measure_indexed<uint32_t>(x, y, nz, ny, nx);
+    } else {
+        measure_indexed<uint64_t>(x, y, nz, ny, nx);
+    }
 }

@@ -3,7 +3,7 @@
 #
 #   ./run.sh [RESULTS_FOLDER]
 #
-# LARGEST=N lowers the largest benchmark from 2^28 elements to 2^N.
+# LARGEST=N lowers the largest benchmark from 2^28 elements to 2^N, with N from 10.
 # NO_TOOLKIT=1 leaves out the steps that need nvcc or compute-sanitizer.
 set -uo pipefail
 
@@ -51,6 +51,7 @@ if [[ -z ${NO_TOOLKIT:-} ]] &&
     peer=(./cub_peer)
 fi
 step ratios 60 "$bundle/bin/cub" "${LARGEST:-28}" "${peer[@]}" && cat ratios.txt
+step kernels 60 "$bundle/bin/gpu_kernels" $((${LARGEST:-28} - 1)) && cat kernels.txt
 
 # These words mark tests that need what a bundle does not have.
 selection=(--include-ignored)

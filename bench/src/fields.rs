@@ -37,23 +37,29 @@ impl Kind {
 
     /// The terms that a field repeats.
     pub fn distinct_terms<T>(self, seed: u64, convert: fn(f64) -> T) -> Vec<T> {
-        let rng = &mut Rng::with_seed(seed);
-        (0..DISTINCT_TERMS / 100).flat_map(|_| self.hundred_terms(rng)).map(convert).collect()
+        self.terms(seed).map(convert).collect()
     }
 
-    /// An array of `len` terms on the queue's device, with no whole copy on the host.
+    /// An array of `len` terms on the queue's device, which makes the repeats itself.
     pub fn array<T: Pod>(
         self,
         queue: &RunQueue,
         len: usize,
         convert: fn(f64) -> T,
     ) -> Result<NumArray<T>> {
-        let (distinct, mut array) = (self.distinct_terms(1, convert), NumArray::zeros(queue, len)?);
+        let distinct = Vec::from_iter(self.terms(1).take(len.max(1)).map(convert));
+        let distinct = NumArray::from_slice(queue, &distinct)?;
+        let mut array = NumArray::zeros(queue, len)?;
         for start in (0..len).step_by(distinct.len()) {
             let count = distinct.len().min(len - start);
-            array.slice_mut(start..start + count).copy_from_slice(&distinct[..count])?;
+            array.slice_mut(start..start + count).copy_from(distinct.slice(..count))?;
         }
         Ok(array)
+    }
+
+    fn terms(self, seed: u64) -> impl Iterator<Item = f64> {
+        let mut rng = Rng::with_seed(seed);
+        (0..DISTINCT_TERMS / 100).flat_map(move |_| self.hundred_terms(&mut rng))
     }
 
     /// Each run of 100 cancelling terms sums to zero.

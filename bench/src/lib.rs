@@ -1,6 +1,7 @@
 //! What the benchmark topics in `src/bin` share.
 
 pub mod fields;
+pub mod kernels;
 mod table;
 mod timing;
 

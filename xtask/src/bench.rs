@@ -14,8 +14,8 @@ use crate::workspace::{self, executables};
 
 /// The topic that runs on two MPI ranks.
 const COLLECTIVES: &str = "collectives";
-/// The topic that needs a GPU, and so runs from the GPU bundle unless it is named.
-const CUB: &str = "cub";
+/// The topics that need a GPU, and so run from the GPU bundle unless they are named.
+const ON_A_GPU: [&str; 2] = ["cub", "gpu_kernels"];
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -32,7 +32,7 @@ pub(crate) fn run(sh: &Shell, options: &Options) -> Result<()> {
         ensure!(topics.contains(topic), "no topic `{topic}`; there are {}", topics.join(", "));
     }
     topics.retain(|topic| match &options.topics[..] {
-        [] => topic != CUB,
+        [] => !ON_A_GPU.contains(&topic.as_str()),
         named => named.contains(topic),
     });
 

@@ -15,8 +15,8 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
     sh.set_var("CUDARC_CUDA_VERSION", "13000");
 
     let mut programs = Vec::new();
-    let build =
-        "build --release -F cuda,opencl -p isofold-cli -p isofold-bench --bin isofold --bin cub";
+    let build = "build --release -F cuda,opencl -p isofold-cli -p isofold-bench \
+                 --bin isofold --bin cub --bin gpu_kernels";
     for program in executables(sh, build)? {
         programs.push((format!("bin/{}", program.name), program.path));
     }
@@ -39,7 +39,7 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
         cmd!(sh, "strip -o {stripped} {program}").run()?;
         bytes += fs::metadata(stripped)?.len();
     }
-    for file in sh.read_dir("bench/gpu")? {
+    for file in ["bench/gpu/cub_peer.cu", "bench/gpu/run.sh"] {
         sh.copy_file(file, &bundle)?;
     }
     let mib = bytes.div_ceil(1 << 20);

@@ -11,29 +11,37 @@ use isofold::prelude::*;
 use isofold::{Element, Reduction};
 use isofold_bench::Table;
 use isofold_bench::fields::Kind;
+use isofold_bench::kernels::{element, interior, square};
 
 /// As the peer does, take the best of this many calls, each until the host has the result.
 const REPEATS: usize = 100;
 /// A slow device gets fewer.
 const BUDGET: Duration = Duration::from_millis(500);
+/// A smaller box would have no interior.
+const SMALLEST: u32 = 6;
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let largest = arguments.next().map_or(Ok(28), |text| text.parse::<u32>());
-    let largest = largest.ok().filter(|&power| power <= 36).context("LARGEST must be 0 to 36")?;
+    let largest = largest
+        .ok()
+        .filter(|power| (SMALLEST..=36).contains(power))
+        .context("LARGEST must be 6 to 36")?;
     let peer = arguments.next();
 
     let queue = Runner::new(DeviceId::cuda(0))?.queue()?;
     let normal = Kind::Normal.array(&queue, 1 << largest, f64::from)?;
+    let weights = Kind::Normal.array(&queue, 1 << largest, f64::cos)?;
     let wide = Kind::Wide.array(&queue, 1 << largest, f64::from)?;
     let extreme = Kind::Extreme.array(&queue, 1 << largest, f64::from)?;
     let single = Kind::Normal.array(&queue, 1 << largest, |term| term as f32)?;
 
     let title = format!("{}, over CUB's plain reduction", queue.runner().device().name());
     let table = Table::new(&title, &["case", "n", "µs", "GB/s", "CUB, µs", "ratio"]);
-    for power in (largest.saturating_sub(12)..=largest).rev().step_by(4) {
+    for power in (largest.saturating_sub(12).max(SMALLEST)..=largest).rev().step_by(4) {
         let len = 1 << power;
-        let peer_times = peer.as_deref().map(|peer| run_peer(peer, len)).transpose()?;
+        let extents = [0, 1, 2].map(|axis| 1 << ((power + axis) / 3));
+        let peer_times = peer.as_deref().map(|peer| run_peer(peer, extents)).transpose()?;
         for (name, peer_case, (seconds, bytes)) in [
             ("exact sum f64", "sum f64", time(Sum, &normal, len)?),
             ("exact sum f64, 1e±15", "sum f64", time(Sum, &wide, len)?),
@@ -41,6 +49,9 @@ fn main() -> Result<()> {
             ("FastSum f64", "sum f64", time(FastSum, &normal, len)?),
             ("exact sum f32", "sum f32", time(Sum, &single, len)?),
             ("min f64", "min f64", time(Min, &normal, len)?),
+            ("exact sum of squares", "squares f64", time_squares(&normal, len)?),
+            ("exact dot", "dot f64", time_dot(&normal, &weights, len)?),
+            ("exact sum over a box", "interior f64", time_interior(&normal, extents)?),
         ] {
             let theirs =
                 peer_times.as_ref().map(|times| seconds_of(times, peer_case)).transpose()?;
@@ -63,22 +74,51 @@ fn time<T: Element, R: Reduction<T>>(
     array: &NumArray<T>,
     len: usize,
 ) -> Result<(f64, usize)> {
-    let mut reducer = Reducer::new(array.queue())?;
-    reducer.reduce(operator, ..len, array)?.wait()?;
+    let seconds = best_of(array.queue(), |reducer| reducer.reduce(operator, ..len, array)?.wait())?;
+    Ok((seconds, len * size_of::<T>()))
+}
+
+fn time_squares(x: &NumArray<f64>, len: usize) -> Result<(f64, usize)> {
+    let seconds = best_of(x.queue(), |reducer| reducer.reduce(Sum, 0..len, square(x))?.wait())?;
+    Ok((seconds, len * 8))
+}
+
+fn time_dot(x: &NumArray<f64>, y: &NumArray<f64>, len: usize) -> Result<(f64, usize)> {
+    let seconds =
+        best_of(x.queue(), |reducer| reducer.dot(x.slice(..len), y.slice(..len))?.wait())?;
+    Ok((seconds, len * 16))
+}
+
+/// Over the interior of a box of the first terms.
+fn time_interior(terms: &NumArray<f64>, extents: [usize; 3]) -> Result<(f64, usize)> {
+    let mut u = NumArray::zeros(terms.queue(), extents.iter().product::<usize>())?;
+    u.copy_from(terms.slice(..u.len()))?;
+    let u = u.reshape(extents)?;
+    let sum = |reducer: &mut Reducer| reducer.reduce(Sum, interior(extents), element(&u))?.wait();
+    let count: usize = interior(extents).map(|range| range.len()).iter().product();
+    Ok((best_of(u.queue(), sum)?, count * 8))
+}
+
+fn best_of<V>(
+    queue: &RunQueue,
+    reduce: impl Fn(&mut Reducer) -> isofold::Result<V>,
+) -> Result<f64> {
+    let mut reducer = Reducer::new(queue)?;
+    reduce(&mut reducer)?;
     let (deadline, mut best) = (Instant::now() + BUDGET, Duration::MAX);
     for _ in 0..REPEATS {
         let start = Instant::now();
-        reducer.reduce(operator, ..len, array)?.wait()?;
+        reduce(&mut reducer)?;
         best = best.min(start.elapsed());
         if start > deadline {
             break;
         }
     }
-    Ok((best.as_secs_f64(), len * size_of::<T>()))
+    Ok(best.as_secs_f64())
 }
 
-fn run_peer(peer: &str, len: usize) -> Result<String> {
-    let output = Command::new(peer).arg(len.to_string()).output();
+fn run_peer(peer: &str, extents: [usize; 3]) -> Result<String> {
+    let output = Command::new(peer).args(extents.map(|extent| extent.to_string())).output();
     let output = output.with_context(|| format!("cannot run {peer}"))?;
     ensure!(output.status.success(), "{peer}: {}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)
