@@ -14,6 +14,8 @@ use crate::workspace::{self, executables};
 
 /// The topic that runs on two MPI ranks.
 const COLLECTIVES: &str = "collectives";
+/// The topic that needs NVRTC and nvdisasm, and takes a folder for its listings.
+const MACHINE_CODE: &str = "machine_code";
 /// The topics that need a GPU, and so run from the GPU bundle unless they are named.
 const ON_A_GPU: [&str; 2] = ["cub", "gpu_kernels"];
 
@@ -39,11 +41,19 @@ pub(crate) fn run(sh: &Shell, options: &Options) -> Result<()> {
     let results = workspace::target().join("bench");
     for topic in topics {
         let sh = &sh.clone();
+        if topic == MACHINE_CODE
+            && let Err(error) = needs::provide_cuda_tools(sh)
+        {
+            ensure!(options.topics.is_empty(), "the topic `{topic}` {error:#}");
+            eprintln!("Leaving out the topic `{topic}`, which {error:#}");
+            continue;
+        }
+        let listings = (topic == MACHINE_CODE).then(|| results.join(MACHINE_CODE));
         let (launcher, features) = launcher_and_features(sh, &topic);
         let build = format!("build --release -p isofold-bench -F {features} --bin {topic}");
         let program = executables(sh, &build)?.pop().context("Cargo built no program")?.path;
         let arguments = &options.arguments;
-        let tables = echoed(cmd!(sh, "env {launcher...} {program} {arguments...}"))
+        let tables = echoed(cmd!(sh, "env {launcher...} {program} {listings...} {arguments...}"))
             .with_context(|| format!("the topic `{topic}`"))?;
         sh.write_file(results.join(format!("{topic}.md")), tables)?;
     }

@@ -1,6 +1,9 @@
 //! What tasks need from the machine, how to tell that it is there, and how to get it.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
 use xshell::{Cmd, Shell, cmd};
 
 use crate::workspace;
@@ -140,6 +143,50 @@ pub(crate) fn install<'a>(sh: &Shell, needs: impl Iterator<Item = &'a Need>) -> 
     };
     apt_get()?.arg("update").run()?;
     Ok(apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(packages).run()?)
+}
+
+/// Puts NVRTC and nvdisasm on the shell's paths. One that the machine lacks comes from PyPI.
+pub(crate) fn provide_cuda_tools(sh: &Shell) -> Result<()> {
+    if !has_nvrtc(sh) {
+        let folder = from_pypi(sh, "nvidia-cuda-nvrtc", "13.0.88")?.join("lib");
+        // cudarc tries this name whichever version of CUDA it was built for.
+        cmd!(sh, "ln -sf libnvrtc.so.13 {folder}/libnvrtc.so").quiet().run()?;
+        prepend(sh, "LD_LIBRARY_PATH", folder)?;
+    }
+    if !has(sh, "nvdisasm") {
+        prepend(sh, "PATH", from_pypi(sh, "nvidia-cuda-nvdisasm", "13.5.76")?.join("bin"))?;
+    }
+    Ok(())
+}
+
+/// Installs one of NVIDIA's packages in the target folder, once, and gives the root of its files.
+fn from_pypi(sh: &Shell, package: &str, version: &str) -> Result<PathBuf> {
+    let folder = workspace::target().join(format!("pypi/{package}-{version}"));
+    if !folder.is_dir() {
+        // The folder gets its name only when it is complete.
+        let partial = folder.with_file_name("partial");
+        sh.remove_path(&partial)?;
+        let pip = cmd!(sh, "python3 -m pip install --quiet --no-deps --only-binary :all:");
+        let pip = pip.arg("--target").arg(&partial).arg(format!("{package}=={version}"));
+        pip.env("PIP_ROOT_USER_ACTION", "ignore").run().with_context(|| {
+            format!("needs the CUDA toolkit on the paths, or Python's pip to get {package}")
+        })?;
+        fs::rename(partial, &folder)?;
+    }
+    Ok(folder.join("nvidia/cu13"))
+}
+
+fn has_nvrtc(sh: &Shell) -> bool {
+    let folders = sh.var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    env::split_paths(&folders).any(|folder| folder.join("libnvrtc.so").exists())
+        || prints(cmd!(sh, "/sbin/ldconfig -p"), "libnvrtc.so ")
+}
+
+fn prepend(sh: &Shell, variable: &str, folder: PathBuf) -> Result<()> {
+    let old = sh.var_os(variable);
+    let folders = [folder].into_iter().chain(old.iter().flat_map(env::split_paths));
+    sh.set_var(variable, env::join_paths(folders)?);
+    Ok(())
 }
 
 /// The compiler that the `mpi` crate builds with.

@@ -28,6 +28,7 @@ impl Line {
         Case {
             name: "triad",
             bytes: Some(24 * self.a.len()),
+            term_bytes: None,
             call: |Self { out, a, b, .. }, sink| {
                 sink.launch(0..a.len(), triad(out, &*a, &*b, SCALE))
             },
@@ -54,6 +55,7 @@ impl Line {
         Case {
             name: "exact sum of an array",
             bytes: Some(8 * self.a.len()),
+            term_bytes: Some(8),
             call: |line, sink| sink.reduce(Sum, .., &line.a),
             peer: self.plain_sum("sum"),
         }
@@ -63,6 +65,7 @@ impl Line {
         Case {
             name: "exact sum of squares",
             bytes: Some(8 * self.a.len()),
+            term_bytes: Some(8),
             call: |line, sink| sink.reduce(Sum, 0..line.a.len(), square(&line.a)),
             peer: self.plain_sum("sum_of_squares"),
         }

@@ -86,7 +86,8 @@ impl<'a, A> ByHand<'a, A> {
         // SAFETY: each case lists its entry's arguments in order, with the counts of those same
         // arrays, and a thread past the count does nothing. A thread writes only its own elements,
         // and `partials` has room for the blocks of every shape.
-        Ok(unsafe { self.kernel.launch(blocks, threads, &arguments)? })
+        unsafe { self.kernel.launch(blocks, threads, &arguments)? };
+        Ok(())
     }
 
     /// The numbers that a launch reduces to.

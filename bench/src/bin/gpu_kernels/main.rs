@@ -3,6 +3,7 @@
 //! `gpu_kernels [POWER]` works on arrays of about 2^POWER elements.
 
 #[path = "../../cases/mod.rs"]
+#[allow(dead_code, reason = "no machine code is read")]
 mod cases;
 mod contenders;
 mod contest;

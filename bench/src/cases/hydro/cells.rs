@@ -11,11 +11,15 @@ use crate::cases::{Case, Peer, Shape, Sink};
 /// The peer calls CUDA's `pow`, whose last bits are not isofold's.
 const POW_ERROR: f64 = 1e-14;
 
+/// The index, position and velocity of each of a cell's nodes.
+const SHAPE_BYTES: usize = 8 * (4 + 24 + 24);
+
 impl Hydro<'_> {
     pub(super) fn push<S: Sink>(&self) -> Case<Self, S> {
         Case {
             name: "hydro: push",
             bytes: None,
+            term_bytes: None,
             call: |Self { fixed, density, energy, force, position, velocity, .. }, sink| {
                 let gas = GasArgs { mass: MASS, density, energy };
                 let of_cells = &fixed.mesh.nodes_of_cells;
@@ -49,6 +53,7 @@ impl Hydro<'_> {
         Case {
             name: "hydro: work, `Min`",
             bytes: None,
+            term_bytes: Some(SHAPE_BYTES + 8 * 24 + 8),
             call: |Self { fixed, density, energy, force, position, velocity, .. }, sink| {
                 let gas = GasArgs { mass: MASS, density, energy };
                 let of_cells = &fixed.mesh.nodes_of_cells;
@@ -82,6 +87,7 @@ impl Hydro<'_> {
         Case {
             name: "hydro: contents, `(Sum, Sum)`",
             bytes: None,
+            term_bytes: Some(SHAPE_BYTES + 2 * 8),
             call: |Self { fixed, density, energy, position, velocity, .. }, sink| {
                 let gas = GasArgs { mass: MASS, density, energy };
                 let of_cells = &fixed.mesh.nodes_of_cells;
