@@ -22,6 +22,7 @@ pub struct Counters {
     bytes_to_host: u64,
     bytes_from_host: u64,
     launches: u64,
+    compilations: u64,
 }
 
 impl Counters {
@@ -44,6 +45,12 @@ impl Counters {
     pub fn launches(&self) -> u64 {
         self.launches
     }
+
+    /// Device programs compiled from source, for any runner of the process. Those that came from
+    /// the cache on disk do not count. `ISOFOLD_CACHE` names its folder, or is `off`.
+    pub fn compilations(&self) -> u64 {
+        self.compilations
+    }
 }
 
 #[derive(Default)]
@@ -55,6 +62,18 @@ impl Counter {
     }
 }
 
+/// Runners share their device's programs, so these are counted for the process.
+pub(crate) static COMPILATIONS: Counter = Counter(AtomicU64::new(0));
+
+/// A reading of [`COMPILATIONS`].
+struct EarlierCompilations(u64);
+
+impl Default for EarlierCompilations {
+    fn default() -> Self {
+        Self(COMPILATIONS.0.load(Relaxed))
+    }
+}
+
 /// The running totals behind [`Counters`].
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -62,6 +81,7 @@ pub(crate) struct Tally {
     pub(crate) bytes_to_host: Counter,
     pub(crate) bytes_from_host: Counter,
     pub(crate) launches: Counter,
+    earlier: EarlierCompilations,
 }
 
 impl Tally {
@@ -71,6 +91,7 @@ impl Tally {
             bytes_to_host: self.bytes_to_host.0.load(Relaxed),
             bytes_from_host: self.bytes_from_host.0.load(Relaxed),
             launches: self.launches.0.load(Relaxed),
+            compilations: COMPILATIONS.0.load(Relaxed) - self.earlier.0,
         }
     }
 }

@@ -107,3 +107,17 @@ pub(crate) fn gpu_batch(weight: usize, scalars: usize) -> usize {
         _ => 1,
     }
 }
+
+/// The most that compiled programs take on disk: room for some thousands.
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+pub(crate) const CACHE_BYTES: u64 = 256 << 20;
+
+/// What a process writes between two scans of the cache, which are slow on a network file system.
+/// A scan leaves this much free, and no entry is larger.
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+pub(crate) const CACHE_BYTES_PER_SCAN: u64 = 16 << 20;
+
+/// How finely the cache tells time. An entry's last use is noted no more often, so that a job's
+/// ranks do not all write to it. A temporary file this old has lost its writer.
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+pub(crate) const CACHE_TIME_STEP: Duration = Duration::from_secs(3600);

@@ -9,4 +9,5 @@ mod demo;
 mod flows;
 mod ghosts;
 mod locations;
+mod second_start;
 mod support;

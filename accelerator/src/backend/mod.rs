@@ -1,5 +1,7 @@
 //! What a back end provides. Everything above these traits is written once.
 
+#[cfg(any(feature = "cuda", feature = "opencl"))]
+mod cache;
 #[cfg(feature = "cuda")]
 mod cuda;
 pub(crate) mod host;

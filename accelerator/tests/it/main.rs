@@ -1,6 +1,7 @@
 //! One body of tests for every back end. `ISOFOLD_DEVICE` chooses the device.
 
 mod arrays;
+mod cache;
 mod errors;
 mod handwritten;
 mod host_only;

@@ -1,5 +1,7 @@
 //! Where a lane's tests run: on which device, through which wrapper, with which MPI.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
@@ -62,6 +64,7 @@ impl Setting {
                 sh.set_var(variable, workspace::target().join(folder));
             }
         }
+        sh.set_var("ISOFOLD_CACHE", self.program_cache());
         sh.set_var("PIP_NO_CACHE_DIR", "1");
         if let Some(mpi) = self.mpi {
             mpi.choose(sh);
@@ -70,6 +73,13 @@ impl Setting {
             sh.set_var("ISOFOLD_TEST_OTHER_MPIEXEC", mpi.other().launcher());
         }
         Ok(())
+    }
+
+    /// Off where the lane is there to try the compiler: the tests of the cache choose their own
+    /// folders. Elsewhere ranks share the cache, as they do for users.
+    fn program_cache(self) -> PathBuf {
+        let tries_the_compiler = self.device != Device::Host && self.mpi.is_none();
+        if tries_the_compiler { "off".into() } else { workspace::target().join("programs") }
     }
 
     /// Runs `cargo test ARGUMENTS` with the ignored tests too, less those that cannot run here.

@@ -12,9 +12,11 @@ use cudarc::driver::{DriverError, result as driver};
 use isofold_core::{Error, ErrorKind, Result};
 use isofold_devinfo::{DeviceId, DeviceInfo};
 
+use super::cache::Cache;
 use super::{Backend, Binary, Memory, Stream, Target};
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority};
+use module::CudaBinary;
 
 fn failed_to(action: &'static str) -> impl Fn(DriverError) -> Error {
     move |error| {
@@ -62,7 +64,8 @@ impl Context {
     /// # Safety
     /// As for `Backend::free`.
     unsafe fn free(self, kind: MemoryKind, memory: Memory) {
-        // SAFETY: the caller vouches for the memory. A failure only leaks it.
+        // SAFETY: `allocate` made the unused memory with the call that pairs with this kind's.
+        // A failure only leaks it.
         let _ = self.run(|| unsafe {
             match kind {
                 MemoryKind::Pinned => driver::free_host(memory.host.cast()),
@@ -76,6 +79,7 @@ pub(super) struct Cuda {
     info: &'static DeviceInfo,
     context: Context,
     compiler: nvrtc::Compiler,
+    cache: Cache,
     /// Without this the host faults on managed memory while any kernel runs.
     shares_managed_memory: bool,
 }
@@ -100,6 +104,7 @@ impl Cuda {
         Ok(Self {
             info,
             context: Context(context),
+            cache: compiler.cache(info),
             compiler,
             shares_managed_memory: concurrent != 0,
         })
@@ -140,7 +145,7 @@ impl Backend for Cuda {
     }
 
     unsafe fn free(&self, kind: MemoryKind, memory: Memory, _bytes: usize) {
-        // SAFETY: the caller vouches for the memory.
+        // SAFETY: the memory is unused, and `allocate` took it from this context for this kind.
         unsafe { self.context.free(kind, memory) }
     }
 
@@ -150,6 +155,11 @@ impl Backend for Cuda {
     }
 
     fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
-        Ok(Arc::new(module::CudaBinary::load(self.context, self.compiler.compile(text)?)?))
+        Ok(Arc::new(self.cache.load_or_compile(
+            text,
+            |image| CudaBinary::load(self.context, image),
+            || CudaBinary::load_either(self.context, self.compiler.compile(text)?),
+            |binary| Some(binary.image().to_vec()),
+        )?))
     }
 }

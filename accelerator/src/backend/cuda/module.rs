@@ -55,11 +55,22 @@ pub(super) struct CudaBinary {
 impl Binary for CudaBinary {}
 
 impl CudaBinary {
-    pub(super) fn load(context: Context, images: Images) -> Result<Self> {
-        let load = |image: Vec<u8>| {
-            LoadedModule::new(context, &image).map(|shared| Self { image, shared })
-        };
-        load(images.cubin).or_else(|_| load(images.ptx))
+    /// `image` is one of NVRTC's, whole.
+    pub(super) fn load(context: Context, image: Vec<u8>) -> Result<Self> {
+        LoadedModule::new(context, &image).map(|shared| Self { image, shared })
+    }
+
+    pub(super) fn load_either(context: Context, images: Images) -> Result<Self> {
+        Self::load(context, images.cubin).or_else(|as_cubin| {
+            Self::load(context, images.ptx).map_err(|as_ptx| {
+                // The PTX is only the fallback, and may fail for a lesser reason.
+                Error::new(as_cubin.kind(), format!("as a cubin: {as_cubin}; as PTX: {as_ptx}"))
+            })
+        })
+    }
+
+    pub(super) fn image(&self) -> &[u8] {
+        &self.image
     }
 }
 
@@ -134,7 +145,8 @@ impl Functions {
         });
         for (symbol, (memory, bytes, version)) in self.symbols.iter_mut().zip(constants) {
             if let Some(address) = symbol.address.filter(|_| symbol.version != version) {
-                // SAFETY: the caller vouches that the symbol and the memory hold these bytes.
+                // SAFETY: constants come in the order of their symbols and have their sizes, and
+                // the memory stays allocated until the kernel after this copy is done.
                 unsafe { sys::cuMemcpyAsync(address, memory.handle, bytes, self.stream).result()? };
                 symbol.version = version;
             }
@@ -198,7 +210,8 @@ impl Module for Functions {
             (geometry.groups.map(narrow).into(), geometry.group_size.map(narrow).into());
         self.point_at(arguments, values);
         let context = self.module.0;
-        // SAFETY: the caller vouches for the arguments and the stream, and the driver copies them.
+        // SAFETY: the stream is alive, and `pointers` has one live value of the right type for each
+        // parameter, which the driver copies. The arrays stay allocated until the kernel is done.
         let launched = context.run(|| unsafe {
             self.update_constants(arguments)?;
             let (function, shared) = (self.functions[entry], narrow(geometry.shared_bytes));

@@ -5,13 +5,18 @@ use std::ffi::CStr;
 use cudarc::nvrtc::result::{self as nvrtc, NvrtcError};
 use cudarc::nvrtc::sys;
 use isofold_core::{Error, ErrorKind, Result};
+use isofold_devinfo::DeviceInfo;
 
 use crate::backend::c_string;
+use crate::backend::cache::Cache;
 use crate::invalid;
 
 /// Every operation rounds as IEEE 754 says, and none is fused.
 const EXACT_ARITHMETIC: [&str; 4] =
     ["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
+
+/// How the names of NVRTC's own variables start, such as `NVRTC_APPEND_FLAGS`.
+const VARIABLES: [&str; 4] = ["NVRTC_", "NVVM_", "LIBNVVM_", "NV_NVVM_"];
 
 /// One program in two forms. A driver some minor versions older than NVRTC takes only the cubin,
 /// and a GPU newer than NVRTC only the PTX.
@@ -22,8 +27,7 @@ pub(super) struct Images {
 }
 
 pub(super) struct Compiler {
-    /// 90 for `sm_90`.
-    architecture: u32,
+    options: Vec<String>,
 }
 
 fn failure(error: NvrtcError) -> Error {
@@ -61,16 +65,24 @@ impl Compiler {
                 );
                 Error::new(ErrorKind::Unsupported, message)
             })?;
-        Ok(Self { architecture })
+        let architecture = format!("--gpu-architecture=sm_{architecture}");
+        let options = EXACT_ARITHMETIC.into_iter().chain(["--std=c++17", &architecture]);
+        Ok(Self { options: options.map(str::to_owned).collect() })
+    }
+
+    /// Where this compiler's programs for a device are kept.
+    pub(super) fn cache(&self, info: &DeviceInfo) -> Cache {
+        library_build().map_or(Cache::OFF, |build| {
+            Cache::open(info, &[&build, &self.options.join(" ")], &VARIABLES)
+        })
     }
 
     pub(super) fn compile(&self, text: &str) -> Result<Images> {
         let text = c_string(text)?;
-        let program = Program(nvrtc::create_program(&text, Some(c"kernel.cu")).map_err(failure)?);
-        let architecture = format!("--gpu-architecture=sm_{}", self.architecture);
-        let options = [&EXACT_ARITHMETIC[..], &["--std=c++17", &architecture]].concat();
+        let program =
+            NvrtcProgram(nvrtc::create_program(&text, Some(c"kernel.cu")).map_err(failure)?);
         // SAFETY: the program and its text are alive.
-        if unsafe { nvrtc::compile_program(program.0, &options) }.is_ok() {
+        if unsafe { nvrtc::compile_program(program.0, &self.options) }.is_ok() {
             return program.images().map_err(failure);
         }
         // SAFETY: as above.
@@ -79,6 +91,28 @@ impl Compiler {
         let message = format!("NVRTC cannot compile it:\n{}", log.to_string_lossy().trim());
         Err(Error::new(ErrorKind::Kernel, message))
     }
+}
+
+/// NVRTC's version leaves out the patch release, so its file's path, size and date stand for it.
+#[cfg(unix)]
+fn library_build() -> Option<String> {
+    use std::os::unix::ffi::OsStrExt;
+
+    // SAFETY: the library is present, and cudarc never unloads it. The symbol serves only as an
+    // address, and where `dladdr` succeeds it gives the loader's own string, which ends in a NUL.
+    let path = unsafe {
+        let symbol = sys::culib().get::<*const libc::c_void>("nvrtcCompileProgram").ok()?;
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(*symbol, &mut found) != 0).then(|| CStr::from_ptr(found.dli_fname))?
+    };
+    let path = std::fs::canonicalize(std::ffi::OsStr::from_bytes(path.to_bytes())).ok()?;
+    let file = path.metadata().ok()?;
+    Some(format!("{path:?} {} {:?}", file.len(), file.modified().ok()?))
+}
+
+#[cfg(not(unix))]
+fn library_build() -> Option<String> {
+    None
 }
 
 fn supported_architectures() -> Result<Vec<u32>, NvrtcError> {
@@ -92,9 +126,9 @@ fn supported_architectures() -> Result<Vec<u32>, NvrtcError> {
     }
 }
 
-struct Program(sys::nvrtcProgram);
+struct NvrtcProgram(sys::nvrtcProgram);
 
-impl Program {
+impl NvrtcProgram {
     fn images(&self) -> Result<Images, NvrtcError> {
         let mut size = 0;
         // SAFETY: the program is compiled, and the cubin has room for the size that NVRTC gave.
@@ -107,7 +141,7 @@ impl Program {
     }
 }
 
-impl Drop for Program {
+impl Drop for NvrtcProgram {
     fn drop(&mut self) {
         // SAFETY: this is the program's one owner. A failure only leaks it.
         let _ = unsafe { nvrtc::destroy_program(self.0) };

@@ -17,11 +17,17 @@ use opencl3::error_codes::{
 use opencl3::memory::{self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 use opencl3::types::{CL_BLOCKING, cl_int, cl_mem};
 
+use super::cache::Cache;
 use super::host::pages::{HUGE_PAGE, prefer_huge};
 use super::{Backend, Binary, Memory, Place, Stream, Target};
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority, invalid};
+use module::BuiltProgram;
 use stream::{CommandQueue, OpenClStream, PLAINLY_ZEROED_BYTES};
+
+/// How the names of drivers' own variables start, such as `POCL_EXTRA_BUILD_FLAGS`.
+const VARIABLES: [&str; 8] =
+    ["POCL_", "OCLGRIND_", "AMD_OCL_", "CL_CONFIG_", "IGC_", "RUSTICL_", "CLOVER_", "CLVK_"];
 
 /// An OpenCL object. All but kernels may be used from any thread, and a kernel has one owner.
 #[derive(Clone, Copy)]
@@ -58,6 +64,7 @@ pub(super) struct OpenCl {
     target: Target,
     shares_host_memory: bool,
     build_options: &'static CStr,
+    cache: Cache,
 }
 
 impl OpenCl {
@@ -72,6 +79,9 @@ impl OpenCl {
             if cpu_shaped { 1 } else { GPU_GROUP_SIZE.min(1 << largest.max(1).ilog2()) };
         let context = opencl3::context::context::create_context(&[id], null(), None, null_mut());
         let (context, id) = (Handle(context.map_err(failed_to("open the device"))?), Handle(id));
+        let build_options = build_options(device);
+        // PoCL names the processor that it compiles for in the device's version.
+        let version = device.version().unwrap_or_default();
         Ok(Self {
             info,
             device: id,
@@ -84,7 +94,8 @@ impl OpenCl {
                 single_pass: false,
             },
             shares_host_memory: device.host_unified_memory().unwrap_or(false),
-            build_options: build_options(device),
+            build_options,
+            cache: Cache::open(info, &[&version, &build_options.to_string_lossy()], &VARIABLES),
         })
     }
 
@@ -139,6 +150,13 @@ fn build_options(device: Device) -> &'static CStr {
     c"-w -cl-fp32-correctly-rounded-divide-sqrt -DROUNDS_F32_DIVISION"
 }
 
+/// PoCL unpacks a binary into a folder that the binary names. With its own cache off, it deletes
+/// that folder when the program is released, and other ranks that use it abort.
+fn release_deletes_shared_files(info: &DeviceInfo) -> bool {
+    info.platform_version().to_lowercase().contains("pocl")
+        && std::env::var("POCL_KERNEL_CACHE").is_ok_and(|value| !value.starts_with('1'))
+}
+
 fn is_cpu_shaped(info: &DeviceInfo) -> Result<bool> {
     match std::env::var("ISOFOLD_OPENCL_SHAPE").unwrap_or_default().as_str() {
         "" => Ok(info.kind() == DeviceKind::Cpu),
@@ -180,7 +198,7 @@ impl Backend for OpenCl {
     unsafe fn map(&self, at: Place, bytes: usize, write: bool) -> Result<*mut u8> {
         let flags = if write { CL_MAP_READ | CL_MAP_WRITE } else { CL_MAP_READ };
         let (queue, buffer, mut mapped) = (self.service.raw(), buffer(at.memory), null_mut());
-        // SAFETY: the caller vouches for the range.
+        // SAFETY: the range is inside a live buffer, and no conflicting work is in flight.
         let event = unsafe {
             commands::enqueue_map_buffer(
                 queue,
@@ -199,7 +217,7 @@ impl Backend for OpenCl {
     }
 
     unsafe fn unmap(&self, memory: Memory, mapped: *mut u8) -> Result<()> {
-        // SAFETY: the caller vouches for the mapping.
+        // SAFETY: `map` gave this address for this buffer, and nothing uses it any more.
         let event = unsafe {
             commands::enqueue_unmap_mem_object(
                 self.service.raw(),
@@ -221,11 +239,17 @@ impl Backend for OpenCl {
     }
 
     fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
-        Ok(Arc::new(module::BuiltProgram::build(
-            self.context,
-            self.device,
-            text,
-            self.build_options,
-        )?))
+        let Self { context, device, build_options, .. } = *self;
+        let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
+        let program = Arc::new(self.cache.load_or_compile(
+            &text,
+            |image| BuiltProgram::from_image(context, device, &image, build_options),
+            || BuiltProgram::from_source(context, device, &text, build_options),
+            BuiltProgram::image,
+        )?);
+        if self.cache.is_on() && release_deletes_shared_files(self.info) {
+            std::mem::forget(Arc::clone(&program));
+        }
+        Ok(program)
     }
 }

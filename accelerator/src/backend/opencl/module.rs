@@ -7,8 +7,8 @@ use isofold_core::{Error, ErrorKind, Result};
 use opencl3::command_queue::{enqueue_nd_range_kernel, flush};
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME};
 use opencl3::kernel::{create_kernel, release_kernel, set_kernel_arg};
-use opencl3::program::{self, CL_PROGRAM_BUILD_LOG};
-use opencl3::types::cl_int;
+use opencl3::program::{self, CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG};
+use opencl3::types::{cl_int, cl_program};
 
 use super::stream::Event;
 use super::{Handle, failed_to};
@@ -20,14 +20,35 @@ pub(super) struct BuiltProgram(Handle);
 impl Binary for BuiltProgram {}
 
 impl BuiltProgram {
-    pub(super) fn build(
+    pub(super) fn from_source(
         context: Handle,
         device: Handle,
         text: &str,
         options: &CStr,
     ) -> Result<Self> {
-        let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
-        let created = program::create_program_with_source(context.0, &[&text]);
+        Self::build(program::create_program_with_source(context.0, &[text]), device, options)
+    }
+
+    /// `image` is what [`Self::image`] gave on a device like this one, whole.
+    pub(super) fn from_image(
+        context: Handle,
+        device: Handle,
+        image: &[u8],
+        options: &CStr,
+    ) -> Result<Self> {
+        // SAFETY: the context was made for this device, which gets one image.
+        let created =
+            unsafe { program::create_program_with_binary(context.0, &[device.0], &[image]) };
+        Self::build(created, device, options)
+    }
+
+    /// `None` if the driver has no binary to give.
+    pub(super) fn image(&self) -> Option<Vec<u8>> {
+        let images = program::get_program_info(self.0.0, CL_PROGRAM_BINARIES).ok()?;
+        Vec::<Vec<u8>>::from(images).pop().filter(|image| !image.is_empty())
+    }
+
+    fn build(created: Result<cl_program, cl_int>, device: Handle, options: &CStr) -> Result<Self> {
         let built = Self(Handle(created.map_err(failed_to("take a program"))?));
         match program::build_program(built.0.0, &[device.0], options, None, null_mut()) {
             Err(CL_BUILD_PROGRAM_FAILURE) => {
@@ -112,7 +133,8 @@ impl Module for Kernels {
         let local = geometry.group_size;
         let global: [usize; 3] = std::array::from_fn(|axis| geometry.groups[axis] * local[axis]);
         let axes = global.iter().rposition(|&threads| threads > 1).unwrap_or(0) as u32 + 1;
-        // SAFETY: the caller vouches for the arguments and the queue.
+        // SAFETY: the queue is alive, every parameter has just been set to a value of its type, and
+        // the buffers stay allocated until the kernel is done. Both sizes have all three axes.
         let launched: Result<_, cl_int> = unsafe {
             enqueue_nd_range_kernel(
                 self.queue.0,
