@@ -3,6 +3,7 @@
 mod lints;
 mod oclgrind;
 mod packaging;
+mod released;
 mod setting;
 mod tests;
 

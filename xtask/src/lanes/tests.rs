@@ -4,7 +4,7 @@
 //! devices. Words after `--` select tests by their path, as docs/testing.md describes.
 
 use super::Step::{Call, Cargo, Test};
-use super::{LANE, Lane, Setting, Step, packaging};
+use super::{LANE, Lane, Setting, Step, packaging, released};
 use crate::bundle;
 use crate::needs::{
     AARCH64, CUDA_GPU, CUDA_SIMULATOR, GIT, LIBCLANG, MPICH, OCLGRIND, OPEN_MPI, OPENCL, REAL_DATA,
@@ -203,6 +203,13 @@ pub(crate) const TESTS: &[Lane] = &[
             Cargo("check -p isofold-accelerator -F cuda,cudarc/cuda-12000"),
             Cargo("check -p isofold-accelerator -F cuda,cudarc/cuda-13000"),
         ],
+        ..LANE
+    },
+    Lane {
+        name: "released-api",
+        about: "the examples, doctests and public paths of each release, on today's crates",
+        needs: &[GIT],
+        steps: &[Call(released::api_still_holds)],
         ..LANE
     },
     Lane {
