@@ -9,9 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
-use isofold_accelerator::{
-    DeviceId, Language, NumArray, RawArgument, RawKernel, Reducer, RunQueue,
-};
+use isofold_accelerator::{DeviceId, Language, NumArray, RawArgument, RawKernel, Reducer};
 use isofold_core::{Result, Sum};
 use tempfile::{TempDir, tempdir};
 use twox_hash::XxHash3_128;
@@ -40,10 +38,6 @@ fn folder_or(program: fn() -> Result<u64>) -> Option<TempDir> {
 
 fn write_value() -> Result<u64> {
     let queue = queue();
-    check(&queue, &mut kernel(&queue)?)
-}
-
-fn kernel(queue: &RunQueue) -> Result<RawKernel> {
     let language = queue.language().unwrap();
     let signature = match language {
         Language::Cuda => r#"extern "C" __global__ void set(int* x)"#,
@@ -51,12 +45,8 @@ fn kernel(queue: &RunQueue) -> Result<RawKernel> {
     };
     let preamble = env::var(PREAMBLE).unwrap_or("#define VALUE 7".into());
     let source = format!("{preamble}\n{signature} {{ *x = VALUE; }}");
-    RawKernel::new(queue, language, &source, "set")
-}
-
-/// Runs the kernel, and gives the count of compilations.
-fn check(queue: &RunQueue, kernel: &mut RawKernel) -> Result<u64> {
-    let mut x = NumArray::<i32>::zeros(queue, 1)?;
+    let mut kernel = RawKernel::new(&queue, language, &source, "set")?;
+    let mut x = NumArray::<i32>::zeros(&queue, 1)?;
     // SAFETY: one thread writes the one element.
     unsafe { kernel.launch([1], [1], &[RawArgument::output(&mut x)])? };
     assert_eq!(x.to_vec()?[0].to_string(), env::var(VALUE).unwrap_or("7".into()));
@@ -75,6 +65,17 @@ fn start(cache: impl AsRef<OsStr>, compilations: &str, others: &[(&str, &str)]) 
         vec![("ISOFOLD_CACHE", cache.as_ref()), (COMPILATIONS, compilations.as_ref())];
     variables.extend(others.iter().map(|&(name, value)| (name, OsStr::new(value))));
     child::rerun(&variables);
+}
+
+fn start_several(cache: &Path, compilations: &str, others: &[(&str, &str)]) {
+    let test = thread::current().name().unwrap().to_owned();
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            // A child runs the test that its thread is named after.
+            let rank = thread::Builder::new().name(test.clone());
+            rank.spawn_scoped(scope, || start(cache, compilations, others)).unwrap();
+        }
+    });
 }
 
 fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
@@ -191,30 +192,21 @@ fn an_entry_that_others_could_write_is_loaded_only_from_a_chosen_folder() {
 #[test]
 fn processes_that_start_at_once_leave_one_whole_entry() {
     let Some(folder) = folder_or(write_value) else { return };
-    let test = thread::current().name().unwrap().to_owned();
     for compilations in ["any", "0"] {
-        thread::scope(|scope| {
-            for _ in 0..4 {
-                // A child runs the test that its thread is named after.
-                let rank = thread::Builder::new().name(test.clone());
-                rank.spawn_scoped(scope, || start(folder.path(), compilations, &[])).unwrap();
-            }
-        });
+        start_several(folder.path(), compilations, &[]);
         only_file(&folder);
     }
 }
 
-/// With its own cache off, PoCL deletes a released program's files. Other drivers ignore this.
+/// With its own cache off, PoCL deletes the files of a released program, which others may share.
 #[test]
-fn dropping_a_kernel_takes_nothing_from_another_of_the_same_entry() {
-    let drop_a_twin = || {
-        let queue = queue();
-        let mut kernel = kernel(&queue)?;
-        drop(self::kernel(&queue)?);
-        check(&queue, &mut kernel)
-    };
-    let Some(folder) = folder_or(drop_a_twin) else { return };
-    start(folder.path(), "1", &[("POCL_KERNEL_CACHE", "0")]);
+fn a_process_that_drops_its_kernel_takes_nothing_from_the_others() {
+    let drop_many = || (0..10).map(|_| write_value()).sum();
+    let Some(folder) = folder_or(drop_many) else { return };
+    let pocl = tempdir().unwrap();
+    let variables = [("POCL_KERNEL_CACHE", "0"), ("POCL_CACHE_DIR", pocl.path().to_str().unwrap())];
+    start(folder.path(), "1", &variables);
+    start_several(folder.path(), "0", &variables);
 }
 
 #[test]
