@@ -46,8 +46,8 @@ impl Counters {
         self.launches
     }
 
-    /// Device programs compiled from source, for any runner of the process. Those that came from
-    /// the cache on disk do not count. `ISOFOLD_CACHE` names its folder, or is `off`.
+    /// Device programs that this runner had to compile from source. Those that came from another
+    /// runner or the cache on disk do not count. `ISOFOLD_CACHE` names its folder, or is `off`.
     pub fn compilations(&self) -> u64 {
         self.compilations
     }
@@ -62,18 +62,6 @@ impl Counter {
     }
 }
 
-/// Runners share their device's programs, so these are counted for the process.
-pub(crate) static COMPILATIONS: Counter = Counter(AtomicU64::new(0));
-
-/// A reading of [`COMPILATIONS`].
-struct EarlierCompilations(u64);
-
-impl Default for EarlierCompilations {
-    fn default() -> Self {
-        Self(COMPILATIONS.0.load(Relaxed))
-    }
-}
-
 /// The running totals behind [`Counters`].
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -81,7 +69,7 @@ pub(crate) struct Tally {
     pub(crate) bytes_to_host: Counter,
     pub(crate) bytes_from_host: Counter,
     pub(crate) launches: Counter,
-    earlier: EarlierCompilations,
+    pub(crate) compilations: Counter,
 }
 
 impl Tally {
@@ -91,7 +79,7 @@ impl Tally {
             bytes_to_host: self.bytes_to_host.0.load(Relaxed),
             bytes_from_host: self.bytes_from_host.0.load(Relaxed),
             launches: self.launches.0.load(Relaxed),
-            compilations: COMPILATIONS.0.load(Relaxed) - self.earlier.0,
+            compilations: self.compilations.0.load(Relaxed),
         }
     }
 }

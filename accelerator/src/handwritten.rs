@@ -113,8 +113,11 @@ impl RawKernel {
             return Err(blame(entry, Error::new(ErrorKind::Unsupported, message)));
         }
         let load = |binary| queue.timeline().stream.load(&binary, &[entry.to_owned()], &[]);
-        let module =
-            device.backend.compile(source).and_then(load).map_err(|error| blame(entry, error))?;
+        let module = device
+            .backend
+            .compile(source, &queue.runner().0.tally.compilations)
+            .and_then(load)
+            .map_err(|error| blame(entry, error))?;
         let (entry, queue) = (entry.to_owned(), queue.clone());
         Ok(Self {
             entry,

@@ -14,7 +14,7 @@ mkdir -p "$results" && cd "$results" || exit
 : >summary.txt
 failed=0
 
-export ISOFOLD_DEVICE=cuda:0
+export ISOFOLD_DEVICE=cuda:0 ISOFOLD_CACHE=off
 # The toolkit's programs and NVRTC are often outside the default search paths.
 toolkit=${CUDA_HOME:-/usr/local/cuda}
 export PATH=$PATH:$toolkit/bin

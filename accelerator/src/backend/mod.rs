@@ -15,6 +15,7 @@ use std::sync::Arc;
 use isofold_core::{Error, ErrorKind, Result};
 use isofold_devinfo::{Backend as BackendName, DeviceInfo};
 
+use crate::counters::Counter;
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority};
 
@@ -111,8 +112,8 @@ pub(crate) trait Backend: Send + Sync {
     /// `None` on the host, where work is done before the call returns.
     fn stream(&self, priority: Priority) -> Result<Option<Box<dyn Stream>>>;
 
-    /// A failure carries the compiler's log.
-    fn compile(&self, text: &str) -> Result<Arc<dyn Binary>>;
+    /// Counts itself unless the cache on disk has the program. A failure carries the compiler's log.
+    fn compile(&self, text: &str, compilations: &Counter) -> Result<Arc<dyn Binary>>;
 }
 
 /// A compiled program, which streams of the same back end load.

@@ -15,6 +15,7 @@ pub(crate) use parameters::Parameters;
 pub(crate) use source::{Element, Form, ProgramText, Skeleton, SkeletonText, element_parameters};
 
 use crate::backend::{Binary, FaultRecord, Module, Stream};
+use crate::counters::Counter;
 use crate::device::Device;
 use crate::lock;
 
@@ -81,6 +82,7 @@ impl Programs {
     pub(crate) fn get_or_compile(
         &self,
         device: &Device,
+        compilations: &Counter,
         key: WholeKey,
         text: impl FnOnce() -> ProgramText,
     ) -> Result<Arc<Program>> {
@@ -88,13 +90,19 @@ impl Programs {
         let mut compiled = lock(&compiled);
         Ok(Arc::clone(match &mut *compiled {
             Some(program) => program,
-            empty => empty.insert(Arc::new(self.compile(device, text())?)),
+            empty => empty.insert(Arc::new(self.compile(device, compilations, text())?)),
         }))
     }
 
-    fn compile(&self, device: &Device, program: ProgramText) -> Result<Program> {
+    fn compile(
+        &self,
+        device: &Device,
+        compilations: &Counter,
+        program: ProgramText,
+    ) -> Result<Program> {
         let ProgramText { name, text, entries, constants, sites } = program;
-        let binary = device.backend.compile(&text).map_err(|error| blame(&name, error))?;
+        let binary =
+            device.backend.compile(&text, compilations).map_err(|error| blame(&name, error))?;
         let fault_number = (!sites.is_empty()).then(|| {
             let mut faults = lock(&self.faults);
             faults.push((name.clone(), sites));

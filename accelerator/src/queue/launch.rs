@@ -36,7 +36,9 @@ impl RunQueue {
             Entry::Vacant(entry) => {
                 let target = device.target()?;
                 let text = || ProgramText::new(element, skeleton, target);
-                let program = device.programs.get_or_compile(device, *entry.key(), text)?;
+                let compilations = &self.runner().0.tally.compilations;
+                let program =
+                    device.programs.get_or_compile(device, compilations, *entry.key(), text)?;
                 let module = program.load(&*self.timeline().stream)?;
                 entry.insert((program, module))
             }

@@ -13,7 +13,7 @@ use isofold_devinfo::DeviceInfo;
 
 use self::folder::Folder;
 use self::key::Key;
-use crate::counters::COMPILATIONS;
+use crate::counters::Counter;
 
 /// The programs of one compiler for one kind of device.
 pub(super) struct Cache(Option<(Folder, Key)>);
@@ -37,6 +37,7 @@ impl Cache {
     pub(super) fn load_or_compile<B>(
         &self,
         text: &str,
+        compilations: &Counter,
         load: impl FnOnce(Vec<u8>) -> Result<B>,
         compile: impl FnOnce() -> Result<B>,
         image: impl FnOnce(&B) -> Option<Vec<u8>>,
@@ -46,7 +47,7 @@ impl Cache {
             return Ok(binary);
         }
         let binary = compile()?;
-        COMPILATIONS.add(1);
+        compilations.add(1);
         if let Some((folder, key)) = entry {
             let _ = folder.write(key, || image(&binary));
         }

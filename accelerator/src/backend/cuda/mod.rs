@@ -14,8 +14,8 @@ use isofold_devinfo::{DeviceId, DeviceInfo};
 
 use super::cache::Cache;
 use super::{Backend, Binary, Memory, Stream, Target};
-use crate::tuning::GPU_GROUP_SIZE;
-use crate::{Language, MemoryKind, Priority};
+use crate::counters::Counter;
+use crate::{MemoryKind, Priority};
 use module::CudaBinary;
 
 fn failed_to(action: &'static str) -> impl Fn(DriverError) -> Error {
@@ -113,12 +113,7 @@ impl Cuda {
 
 impl Backend for Cuda {
     fn target(&self) -> Option<Target> {
-        Some(Target {
-            language: Language::Cuda,
-            cpu_shaped: false,
-            group_size: GPU_GROUP_SIZE,
-            single_pass: true,
-        })
+        Some(Target::CUDA)
     }
 
     fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Option<Memory>> {
@@ -154,9 +149,10 @@ impl Backend for Cuda {
         Ok(Some(Box::new(stream.map_err(failed_to("make a queue"))?)))
     }
 
-    fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
+    fn compile(&self, text: &str, compilations: &Counter) -> Result<Arc<dyn Binary>> {
         Ok(Arc::new(self.cache.load_or_compile(
             text,
+            compilations,
             |image| CudaBinary::load(self.context, image),
             || CudaBinary::load_either(self.context, self.compiler.compile(text)?),
             |binary| Some(binary.image().to_vec()),

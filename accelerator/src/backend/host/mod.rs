@@ -14,6 +14,7 @@ pub(crate) use cores::share_of_cores;
 pub(crate) use threads::Threads;
 
 use super::{Backend, Binary, Memory, Stream, Target};
+use crate::counters::Counter;
 use crate::tuning::HOST_ALIGNMENT;
 use crate::{MemoryKind, Priority};
 
@@ -49,7 +50,7 @@ impl Backend for Host {
         Ok(None)
     }
 
-    fn compile(&self, _text: &str) -> Result<Arc<dyn Binary>> {
+    fn compile(&self, _text: &str, _compilations: &Counter) -> Result<Arc<dyn Binary>> {
         Err(runs_no_source())
     }
 }

@@ -20,6 +20,7 @@ use opencl3::types::{CL_BLOCKING, cl_int, cl_mem};
 use super::cache::Cache;
 use super::host::pages::{HUGE_PAGE, prefer_huge};
 use super::{Backend, Binary, Memory, Place, Stream, Target};
+use crate::counters::Counter;
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority, invalid};
 use module::BuiltProgram;
@@ -238,11 +239,12 @@ impl Backend for OpenCl {
         Ok(Some(Box::new(OpenClStream::new(queue, faults.map_err(failed_to("make a queue"))?))))
     }
 
-    fn compile(&self, text: &str) -> Result<Arc<dyn Binary>> {
+    fn compile(&self, text: &str, compilations: &Counter) -> Result<Arc<dyn Binary>> {
         let Self { context, device, build_options, .. } = *self;
         let text = format!("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{text}");
         let program = Arc::new(self.cache.load_or_compile(
             &text,
+            compilations,
             |image| BuiltProgram::from_image(context, device, &image, build_options),
             || BuiltProgram::from_source(context, device, &text, build_options),
             BuiltProgram::image,

@@ -10,7 +10,6 @@ mod cases;
 mod hot_loop;
 mod listing;
 mod source;
-mod stand_in;
 mod tools;
 
 use std::fs;

@@ -1,11 +1,11 @@
 //! Gets the CUDA source of a kernel's call, and does not run it.
 
 use anyhow::Result;
+use isofold::__inspect::{cuda_launch, cuda_reduction};
 use isofold::prelude::*;
 use isofold::{Domain, Reduction, Terms};
 
 use crate::cases::{Numbers, Sink};
-use crate::stand_in::{cuda_launch, cuda_reduction};
 
 pub(crate) struct Inspector {
     pub(crate) queue: RunQueue,
