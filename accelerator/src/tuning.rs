@@ -59,9 +59,17 @@ pub(crate) const EVENT_SLOTS: usize = 32;
 /// Threads in a GPU group: eight warps keep the merge within a group short.
 pub(crate) const GPU_GROUP_SIZE: usize = 256;
 
-/// The most bits of a GPU group's tile in the last dimension of a box, and in each before it. A
-/// stencil then finds most of its neighbours in the first-level cache.
-pub(crate) const TILE_BITS: [u32; 3] = [6, 2, 0];
+/// The rows of a box that a GPU group takes side by side.
+pub(crate) const TILE_ROWS: usize = 4;
+
+/// A box that whole tiles would make larger by more than this is taken in row-major order.
+pub(crate) const MOST_TILE_PADDING: f64 = 1.5;
+
+/// The indices of a tile that one thread takes, so that their loads are in flight together and
+/// those that they share are made once. A long kernel has enough loads of its own.
+pub(crate) fn tile_depth(weight: usize) -> usize {
+    if weight <= 64 { 4 } else { 1 }
+}
 
 /// Programs that one kernel may have for different sets of settled checks. Most need one.
 pub(crate) const MOST_FORMS: usize = 8;

@@ -56,7 +56,9 @@ pub(crate) fn on_device(queue: &RunQueue, terms: &dyn DeviceTerms) -> Result<()>
     } else {
         count.min(MOST_GPU_THREADS).div_ceil(target.group_size)
     };
-    let geometry = (count > 0).then(|| Geometry::linear(groups, target.group_size));
+    let linear = Geometry::linear(groups, target.group_size);
+    let groups = positions.tile_groups().unwrap_or(linear.groups);
+    let geometry = (count > 0).then_some(Geometry { groups, ..linear });
     // SAFETY: the skeleton runs each position once, which is all that `DeviceTerms` asks.
     unsafe { queue.run_program(&positions, &mut EachPosition { count, geometry }) }
 }

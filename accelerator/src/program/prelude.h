@@ -8,10 +8,13 @@
 #define FORWARD_ARRAY(name) name,
 #define FORWARD_CONSTANT(name)
 #define LOCATE(type, name) (name)
+#define ASSUME_ALIGNED(type, name) name = (type*)__builtin_assume_aligned(name, 16)
 #define CONSTANT_SYMBOL(type, name, count) __constant__ type name[count];
 #define CONSTANT_PARAMETER(type, name)
 #define THREAD_IN_GROUP threadIdx.x
 #define GROUP_INDEX blockIdx.x
+#define GROUP_INDEX_Y blockIdx.y
+#define GROUP_INDEX_Z blockIdx.z
 #define GROUP_COUNT gridDim.x
 #define LOCAL
 #define SHARED __shared__
@@ -44,10 +47,13 @@
 #define FORWARD_ARRAY(name) name, offset_##name,
 #define FORWARD_CONSTANT(name) name,
 #define LOCATE(type, name) ((__global type*)((__global char*)name + offset_##name))
+#define ASSUME_ALIGNED(type, name)
 #define CONSTANT_SYMBOL(type, name, count)
 #define CONSTANT_PARAMETER(type, name) __constant const type *name,
 #define THREAD_IN_GROUP ((unsigned)get_local_id(0))
 #define GROUP_INDEX ((unsigned)get_group_id(0))
+#define GROUP_INDEX_Y ((unsigned)get_group_id(1))
+#define GROUP_INDEX_Z ((unsigned)get_group_id(2))
 #define GROUP_COUNT ((unsigned)get_num_groups(0))
 #define LOCAL __local
 #define SHARED __local

@@ -8,60 +8,105 @@ use super::domain::{MOST_DIMENSIONS, Region};
 use crate::backend::Target;
 use crate::memory::Access;
 use crate::program::{Element, Form, Parameters, ProgramKey};
-use crate::tuning::TILE_BITS;
+use crate::tuning::{MOST_TILE_PADDING, TILE_ROWS, tile_depth};
+
+/// What CUDA allows a grid in each direction, with x first.
+const MOST_GROUPS: [usize; 3] = [(1 << 31) - 1, 65535, 65535];
 
 /// The names of each dimension's parameters.
-const NAMES: [[&str; 6]; MOST_DIMENSIONS] = [
-    ["start0", "end0", "steps0", "multiplier0", "shift0", "bits0"],
-    ["start1", "end1", "steps1", "multiplier1", "shift1", "bits1"],
-    ["start2", "end2", "steps2", "multiplier2", "shift2", "bits2"],
+const NAMES: [[&str; 4]; MOST_DIMENSIONS] = [
+    ["start0", "end0", "multiplier0", "shift0"],
+    ["start1", "end1", "multiplier1", "shift1"],
+    ["start2", "end2", "multiplier2", "shift2"],
 ];
-
-/// The side of a group's tile in each dimension, as a power of two.
-type Tile = [u32; MOST_DIMENSIONS];
 
 /// Terms, and an order of their domain: the element of a program.
 pub(crate) struct Positions<'a> {
     terms: &'a dyn DeviceTerms,
-    /// Without one, the order is row-major.
-    tile: Option<Tile>,
-    count: usize,
+    /// Without them, the order is row-major.
+    tiles: Option<Tiles>,
     form: Form,
+}
+
+/// A box cut in tiles, one for each group of a GPU, so that a stencil finds its neighbours in the
+/// first-level cache. The group and the thread give the inner indices, and a position is an offset
+/// in the first dimension. Each thread takes `depth` positions in a row.
+#[derive(Clone, Copy)]
+struct Tiles {
+    width: usize,
+    rows: usize,
+    depth: usize,
+    /// With x first.
+    groups: [usize; 3],
+}
+
+impl Tiles {
+    /// `None` for a box that they would fit badly.
+    fn of(region: &Region<'_>, threads: usize, depth: usize) -> Option<Self> {
+        let rows = TILE_ROWS.min(threads);
+        let width = threads / rows;
+        let sides = match region.rank {
+            2 => [width, rows * depth, 1],
+            3 => [width, rows, depth],
+            _ => return None,
+        };
+        let extent =
+            |axis: usize| region.rank.checked_sub(axis + 1).map_or(1, |n| region.extent(n));
+        let groups: [usize; 3] = std::array::from_fn(|axis| extent(axis).div_ceil(sides[axis]));
+        let padded: f64 = (0..3).map(|axis| groups[axis] as f64 * sides[axis] as f64).product();
+        let fits = (0..3).all(|axis| (1..=MOST_GROUPS[axis]).contains(&groups[axis]))
+            && padded <= MOST_TILE_PADDING * region.count as f64;
+        fits.then_some(Self { width, rows, depth, groups })
+    }
+
+    /// The macros by which a skeleton finds a thread's part.
+    fn macros(self, rank: usize) -> String {
+        let Self { width, rows, depth, .. } = self;
+        let column = format!("((Size)GROUP_INDEX * {width} + THREAD_IN_GROUP % {width})");
+        let row = format!("((Size)GROUP_INDEX_Y * {rows} + THREAD_IN_GROUP / {width})");
+        let offsets = if rank == 2 {
+            vec![row, column]
+        } else {
+            vec!["(Size)GROUP_INDEX_Z".into(), row, column]
+        };
+        let inside: Vec<_> =
+            (1..rank).map(|n| format!("OFFSET{n} < arg_end{n} - arg_start{n}")).collect();
+        let mut text = format!(
+            "#define TILE_DEPTH {depth}\n#define FIRST_POSITION ({} * {depth})\n#define IS_INSIDE ({})\n",
+            offsets[0],
+            inside.join(" && ")
+        );
+        text.extend((1..rank).map(|n| format!("#define OFFSET{n} {}\n", offsets[n])));
+        text
+    }
 }
 
 impl<'a> Positions<'a> {
     pub(crate) fn row_major(terms: &'a dyn DeviceTerms) -> Self {
-        Self::new(terms, None, terms.region().count)
+        let (Region { count, end, .. }, mut form) = (*terms.region(), terms.form());
+        form.narrow &= end.into_iter().chain([count]).all(Form::is_narrow);
+        Self { terms, tiles: None, form }
     }
 
-    /// On a GPU, each group takes a tile of a box. Positions past the box's edges do nothing.
+    /// In tiles, where those suit the device and the domain.
     pub(crate) fn in_any_order(terms: &'a dyn DeviceTerms, target: Target) -> Self {
-        let region = terms.region();
-        if region.rank == 1 || target.cpu_shaped {
-            return Self::row_major(terms);
-        }
-        let tile = tile(region, target.group_size);
-        let mut steps = (0..region.rank).map(|n| region.extent(n).div_ceil(1 << tile[n]));
-        match steps.try_fold(target.group_size, usize::checked_mul) {
-            Some(count) if isize::try_from(count).is_ok() => Self::new(terms, Some(tile), count),
-            _ => Self::row_major(terms),
-        }
+        let tiles = Tiles::of(terms.region(), target.group_size, tile_depth(terms.weight()));
+        Self { tiles: tiles.filter(|_| !target.cpu_shaped), ..Self::row_major(terms) }
     }
 
     /// Row-major, with nothing settled.
     pub(crate) fn general(terms: &'a dyn DeviceTerms) -> Self {
-        Self { terms, tile: None, count: terms.region().count, form: Form::GENERAL }
-    }
-
-    fn new(terms: &'a dyn DeviceTerms, tile: Option<Tile>, count: usize) -> Self {
-        let mut form = terms.form();
-        form.narrow &=
-            Form::is_narrow(count) && terms.region().end.into_iter().all(Form::is_narrow);
-        Self { terms, tile, count, form }
+        Self { terms, tiles: None, form: Form::GENERAL }
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.count
+        let region = self.terms.region();
+        if self.tiles.is_some() { region.extent(0) } else { region.count }
+    }
+
+    /// The grid of groups, if each takes a tile.
+    pub(crate) fn tile_groups(&self) -> Option<[usize; 3]> {
+        self.tiles.map(|tiles| tiles.groups)
     }
 
     fn index_statements(&self) -> Vec<String> {
@@ -69,33 +114,18 @@ impl<'a> Positions<'a> {
         if region.list.is_some() {
             return vec!["const Size index0 = (Size)list[position];".into()];
         }
-        let mut statements = vec![match self.tile {
-            Some(_) => "Size rest = position / GROUP_SIZE, lane = position % GROUP_SIZE;".into(),
-            None => "Size rest = position;".into(),
-        }];
-        for n in (0..region.rank).rev() {
-            let mut offset = "rest".to_owned();
-            if n > 0 {
-                let quotient = format!("iso_quotient(rest, multiplier{n}, shift{n})");
+        let (mut statements, mut rest) = (Vec::new(), "position".to_owned());
+        for n in (1..region.rank).rev() {
+            let mut offset = format!("OFFSET{n}");
+            if self.tiles.is_none() {
+                let quotient = format!("iso_quotient({rest}, multiplier{n}, shift{n})");
                 statements.push(format!("const Size outer{n} = {quotient};"));
-                offset = format!("(rest - outer{n} * steps{n})");
+                offset = format!("({rest} - outer{n} * (end{n} - start{n}))");
+                rest = format!("outer{n}");
             }
-            if self.tile.is_some() {
-                offset = format!("({offset} << bits{n} | (lane & ((1u << bits{n}) - 1)))");
-            }
-            statements.push(format!("const Size offset{n} = {offset};"));
-            statements.push(format!("const Size index{n} = start{n} + offset{n};"));
-            match (n, self.tile) {
-                (0, _) => {}
-                (_, Some(_)) => statements.push(format!("rest = outer{n}, lane >>= bits{n};")),
-                (_, None) => statements.push(format!("rest = outer{n};")),
-            }
+            statements.push(format!("const Size index{n} = start{n} + {offset};"));
         }
-        if self.tile.is_some() {
-            let past: Vec<_> =
-                (0..region.rank).map(|n| format!("(offset{n} >= end{n} - start{n})")).collect();
-            statements.push(format!("if ({}) return fault;", past.join(" | ")));
-        }
+        statements.push(format!("const Size index0 = start0 + {rest};"));
         statements
     }
 }
@@ -107,7 +137,7 @@ impl Element for Positions<'_> {
 
     fn key(&self) -> ProgramKey {
         let Region { rank, list, .. } = self.terms.region();
-        let order = if list.is_some() { 2 } else { usize::from(self.tile.is_some()) };
+        let order = if list.is_some() { 2 } else { usize::from(self.tiles.is_some()) };
         self.terms.key().variant(3 * rank + order)
     }
 
@@ -122,20 +152,15 @@ impl Element for Positions<'_> {
     fn parameters(&self, list: &mut dyn Parameters) -> Result<()> {
         let region = self.terms.region();
         for (n, names) in NAMES.into_iter().enumerate().take(region.rank) {
-            let [start, end, steps, multiplier, shift, bits] = names;
+            let [start, end, multiplier, shift] = names;
             list.size(start, region.start[n]);
             list.size(end, region.end[n]);
-            let tile_bits = self.tile.map_or(0, |tile| tile[n]);
-            if n > 0 {
+            if n > 0 && self.tiles.is_none() {
                 // An empty box may have any extents, and none is used.
-                let divisor = region.extent(n).div_ceil(1 << tile_bits).clamp(1, self.count.max(1));
+                let divisor = region.extent(n).clamp(1, region.count.max(1));
                 let reciprocal = Reciprocal::of(divisor, if self.form.narrow { 32 } else { 64 });
-                list.size(steps, divisor);
                 list.size(multiplier, reciprocal.multiplier);
                 list.value("u32", shift, &reciprocal.shift.to_ne_bytes());
-            }
-            if self.tile.is_some() {
-                list.value("u32", bits, &tile_bits.to_ne_bytes());
             }
         }
         if let Some(indices) = region.list {
@@ -145,7 +170,8 @@ impl Element for Positions<'_> {
     }
 
     fn definitions(&self) -> String {
-        self.terms.definitions()
+        let macros = self.tiles.map(|tiles| tiles.macros(self.terms.region().rank));
+        macros.unwrap_or_default() + &self.terms.definitions()
     }
 
     fn statements(&self, wants_term: bool) -> Vec<String> {
@@ -161,21 +187,6 @@ impl Element for Positions<'_> {
         }
         statements
     }
-}
-
-/// A tile of `threads` that is as near to the best shape as the box allows.
-fn tile(region: &Region<'_>, threads: usize) -> Tile {
-    let (mut tile, mut left) = (Tile::default(), threads.ilog2());
-    for limits in [TILE_BITS, [u32::MAX; MOST_DIMENSIONS]] {
-        for (n, limit) in (0..region.rank).rev().zip(limits) {
-            let covering = region.extent(n).min(threads).next_power_of_two().ilog2();
-            let added = (covering.min(limit) - tile[n]).min(left);
-            (tile[n], left) = (tile[n] + added, left - added);
-        }
-    }
-    // The box is smaller than a group, and the other threads fall past its edge.
-    tile[0] += left;
-    tile
 }
 
 /// With `w` bits, `n / d` is the high half of `2 n * multiplier`, shifted, for `n` and `d` below
