@@ -71,6 +71,9 @@ pub(crate) fn tile_depth(weight: usize) -> usize {
     if weight <= 64 { 4 } else { 1 }
 }
 
+/// A GPU thread takes one index at a time of a kernel whose variables are larger.
+pub(crate) const FEW_LOCAL_BYTES: usize = 2 << 10;
+
 /// Programs that one kernel may have for different sets of settled checks. Most need one.
 pub(crate) const MOST_FORMS: usize = 8;
 

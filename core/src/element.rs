@@ -10,6 +10,11 @@ use crate::{ExactSum, HpReal, LongDouble, Real2, Real2x2, Real3, Real3x3};
 
 /// A type that every operator reduces: the integers up to 64 bits, `f32`, `f64`, [`Real2`],
 /// [`Real3`], [`Real2x2`], [`Real3x3`], [`HpReal`] and [`LongDouble`]. It is sealed.
+#[diagnostic::on_unimplemented(
+    message = "one operator does not reduce terms of type `{Self}`",
+    note = "terms are numbers or the core types",
+    note = "a tuple of terms takes one operator for each member, as in `(Sum, Sum)`"
+)]
 pub trait Element: Pod + Send + Sync + Debug + Default + PartialEq {
     /// What a [`Sum`](crate::Sum) has before it is rounded: an [`ExactSum`], or for an integer or
     /// a `LongDouble` the type itself.

@@ -3,7 +3,6 @@
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
-use super::fault::{Cause, Checked};
 use super::syntax::Function;
 use super::types::{Type, Typed, Value};
 
@@ -127,49 +126,33 @@ impl<T> Clone for Probe<T> {
 
 impl<T> Copy for Probe<T> {}
 
-/// Why a body is called.
-pub enum Mode<'a, Arguments> {
-    /// To run.
-    Run(Arguments),
-    /// To leave its description here.
-    Describe(&'a mut Option<Description>),
+/// The two uses of one body. They are closures of one function, so that what rustc infers for one
+/// holds for the other, and describing it takes none of the stack that running it does.
+pub struct Body<Describe, Run> {
+    /// Gives the [`Description`].
+    pub describe: Describe,
+    /// Takes the arguments.
+    pub run: Run,
 }
 
-impl<Arguments> Mode<'_, Arguments> {
-    /// The arguments of a run.
+impl<Describe, Run> Body<Describe, Run> {
+    /// A closure can have attributes only as an argument.
     #[inline(always)]
-    pub fn arguments(self) -> Arguments {
-        match self {
-            Self::Run(arguments) => arguments,
-            Self::Describe(_) => unreachable!("a body that describes itself does not run"),
-        }
+    pub fn new(describe: Describe, run: Run) -> Self {
+        Self { describe, run }
     }
+}
 
-    /// Leaves the description. There is no result to give, so it returns a fault that no one reads.
-    pub fn describe<R>(
-        self,
+impl Description {
+    /// The description of a function with this tree.
+    pub fn new(
         function: &'static Function,
         parameters: impl Into<Vec<Type>>,
         result: Type,
         leaves: impl Into<Vec<Leaf>>,
-    ) -> Checked<R> {
-        if let Self::Describe(slot) = self {
-            *slot = Some(Description {
-                function,
-                parameters: parameters.into(),
-                result,
-                leaves: leaves.into(),
-            });
-        }
-        Cause::Index.at("", 0, 0)
+    ) -> Self {
+        Self { function, parameters: parameters.into(), result, leaves: leaves.into() }
     }
-}
-
-/// The description that `body` leaves.
-pub fn describe<A, R>(body: impl FnOnce(Mode<'_, A>) -> Checked<R>) -> Description {
-    let mut slot = None;
-    let _ = body(Mode::Describe(&mut slot));
-    slot.expect("a body describes itself")
 }
 
 /// A function's result type, which may hold no reference.

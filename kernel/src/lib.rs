@@ -62,7 +62,7 @@ pub mod __kernel {
     pub use isofold_core::internal::vectorize;
     pub use isofold_macros::callee_must_be_marked_kernel;
 
-    pub use crate::description::{Description, Helper, Leaf, Mode, Probe, describe, result};
+    pub use crate::description::{Body, Description, Helper, Leaf, Probe, result};
     pub use crate::fault::{Checked, or_panic};
     pub use crate::types::{Type, Typed, Value};
     pub use crate::{ops, routed, syntax};

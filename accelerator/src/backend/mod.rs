@@ -43,6 +43,20 @@ pub(crate) struct Target {
     pub(crate) group_size: usize,
     /// Whether the last group of a launch can see the others' writes, and write to pinned memory.
     pub(crate) single_pass: bool,
+    pub(crate) stack: Stack,
+}
+
+/// The room that one thread has for its variables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stack {
+    pub(crate) bytes: usize,
+    /// Whether the driver refuses a kernel that needs more. A CPU's overruns it.
+    pub(crate) is_checked: bool,
+}
+
+impl Stack {
+    /// What CUDA gives.
+    const OF_GPU: Self = Self { bytes: 512 << 10, is_checked: true };
 }
 
 impl Target {
@@ -51,6 +65,7 @@ impl Target {
         cpu_shaped: false,
         group_size: GPU_GROUP_SIZE,
         single_pass: true,
+        stack: Stack::OF_GPU,
     };
 }
 

@@ -67,6 +67,14 @@ pub(crate) fn blame(kernel: &str, error: Error) -> Error {
     Error::new(error.kind(), format!("kernel `{kernel}`: {error}"))
 }
 
+pub(crate) fn too_many_locals(bytes: usize, limit: usize) -> Error {
+    let message = format!(
+        "its variables and temporaries take {bytes} bytes, and the limit here is {limit}; \
+         give each index a row of an output"
+    );
+    Error::new(ErrorKind::Unsupported, message)
+}
+
 /// Stays empty after a failure, since a device that was out of memory may have room later.
 type Compiled = Arc<Mutex<Option<Arc<Program>>>>;
 

@@ -35,6 +35,9 @@ pub(crate) trait Element {
 
     fn form(&self) -> Form;
 
+    /// An upper bound on the size of its variables.
+    fn local_bytes(&self) -> usize;
+
     /// The checks that can fail, which a fault's site counts from 1.
     fn sites(&self) -> &'static [FaultSite];
 

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use isofold_core::Result;
+use isofold_core::{Error, ErrorKind, Result};
 
 use super::{Arguments, Lists, RunQueue};
 use crate::backend::Module;
 use crate::lock;
-use crate::program::{Element, Program, ProgramText, Skeleton, WholeKey, element_parameters};
+use crate::program::{
+    Element, Program, ProgramText, Skeleton, WholeKey, blame, element_parameters, too_many_locals,
+};
 
 /// A queue's programs, and the lists that each launch fills anew.
 #[derive(Default)]
@@ -25,6 +27,27 @@ impl RunQueue {
     /// Nothing else reaches the arrays that either writes. The two stay inside their arrays, and
     /// positions do not race.
     pub(crate) unsafe fn run_program(
+        &self,
+        element: &dyn Element,
+        skeleton: &mut dyn Skeleton,
+    ) -> Result<()> {
+        let (bytes, stack) = (element.local_bytes(), self.device().target()?.stack);
+        let refusal = || blame(element.name(), too_many_locals(bytes, stack.bytes));
+        if bytes > stack.bytes && !stack.is_checked {
+            return Err(refusal());
+        }
+        // A compiler drops many of the copies that were counted, so a driver that checks decides.
+        // SAFETY: the two functions have the same contract.
+        unsafe { self.load_and_launch(element, skeleton) }.map_err(|error| match error.kind() {
+            ErrorKind::InvalidArgument => error,
+            _ if bytes <= stack.bytes => error,
+            _ => Error::new(ErrorKind::Unsupported, format!("{} ({error})", refusal())),
+        })
+    }
+
+    /// # Safety
+    /// As for `run_program`.
+    unsafe fn load_and_launch(
         &self,
         element: &dyn Element,
         skeleton: &mut dyn Skeleton,

@@ -124,6 +124,11 @@ pub unsafe trait DeviceTerms {
         0
     }
 
+    /// An upper bound on the size of its variables.
+    fn local_bytes(&self) -> usize {
+        0
+    }
+
     fn sites(&self) -> &'static [FaultSite] {
         &[]
     }

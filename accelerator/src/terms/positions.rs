@@ -145,6 +145,10 @@ impl Element for Positions<'_> {
         self.form
     }
 
+    fn local_bytes(&self) -> usize {
+        self.terms.local_bytes()
+    }
+
     fn sites(&self) -> &'static [FaultSite] {
         self.terms.sites()
     }

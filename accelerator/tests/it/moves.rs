@@ -71,3 +71,16 @@ fn packing_moves_only_the_listed_rows_and_then_allocates_nothing() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn a_list_does_not_pack_by_what_was_moved_into_its_cache() -> Result<()> {
+    let queue = queue();
+    let (long, short) =
+        (NumArray::from_slice(&queue, &[7_u8; 9999])?, NumArray::from_slice(&queue, &[1_u8, 2])?);
+    let (far, near, mut message) = (ItemList::new(vec![9998]), ItemList::new(vec![1]), [0]);
+    long.pack(&far, &mut message)?;
+    std::mem::swap(&mut *far.cache().lock().unwrap(), &mut *near.cache().lock().unwrap());
+    short.pack(&near, &mut message)?;
+    assert_eq!(message, [2]);
+    Ok(())
+}

@@ -23,7 +23,8 @@ static USERS: LazyLock<PathBuf> = LazyLock::new(|| {
         ("facade", &facade, fit("isofold")),
         ("direct", &direct, fit("isofold_accelerator")),
         ("renamed", &renamed, fit("other")),
-        ("unfit", &direct, UNFIT.into()),
+        ("unfit", &facade, UNFIT.into()),
+        ("forged", &direct, include_str!("users/forged.rs").into()),
         ("oversized", &facade, include_str!("users/oversized.rs").into()),
     ];
     let workspace = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernel-users");
@@ -43,9 +44,9 @@ static USERS: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// What the program prints, and what the compiler does.
-fn run(user: &str) -> [String; 2] {
+fn run(user: &str, format: &str) -> [String; 2] {
     let output = Command::new(env!("CARGO"))
-        .args(["run", "--offline", "--color=never", "--message-format=short"])
+        .args(["run", "--offline", "--color=never", "--message-format", format])
         .args(["--target-dir", "target", "-p", user])
         .current_dir(&*USERS)
         .output()
@@ -56,7 +57,7 @@ fn run(user: &str) -> [String; 2] {
 #[test]
 fn compile_and_run_through_the_facade_this_crate_or_another_name() {
     for user in ["facade", "direct", "renamed"] {
-        let [printed, errors] = run(user);
+        let [printed, errors] = run(user, "short");
         assert_eq!(printed, "[9.0, 36.0]", "{user}: {errors}");
     }
 }
@@ -64,7 +65,7 @@ fn compile_and_run_through_the_facade_this_crate_or_another_name() {
 /// The notes under these errors change with the compiler, so trybuild cannot pin them.
 #[test]
 fn compile_errors_from_traits_are_at_the_line_of_the_misuse() {
-    let [_, errors] = run("unfit");
+    let [_, errors] = run("unfit", "short");
     for (number, line) in (1..).zip(UNFIT.lines()) {
         let place = format!("main.rs:{number}:");
         let mut here =
@@ -79,8 +80,30 @@ fn compile_errors_from_traits_are_at_the_line_of_the_misuse() {
 }
 
 #[test]
-fn compile_refuses_nested_tuples_as_terms_and_huge_local_arrays() {
-    let [_, errors] = run("oversized");
+fn compile_refuses_nested_tuples_as_terms_and_huge_arrays_and_alignments() {
+    let [_, errors] = run("oversized", "short");
     assert!(errors.contains("no nested tuples"), "{errors}");
     assert!(errors.contains("takes 128 KiB at most"), "{errors}");
+    assert!(errors.contains("constants are aligned to 64 bytes at most"), "{errors}");
+}
+
+#[test]
+fn compile_refuses_a_safe_impl_of_what_soundness_rests_on() {
+    let [_, errors] = run("forged", "short");
+    for name in
+        ["Typed", "Value", "Helper", "Entry", "Parameter", "Bundle", "Argument", "Input", "Output"]
+    {
+        let refuses =
+            |line: &str| line.contains(&format!("::{name}")) && line.contains("`unsafe impl`");
+        assert!(errors.lines().any(refuses), "{name}: {errors}");
+    }
+}
+
+#[test]
+fn compile_errors_give_the_cure() {
+    let [_, errors] = run("unfit", "human");
+    for cure in ["callee_must_be_marked_kernel", "as in `(Sum, Sum)`"] {
+        assert!(errors.contains(cure), "{cure}: {errors}");
+    }
+    assert!(!errors.contains("module or crate"), "{errors}");
 }

@@ -1,13 +1,17 @@
 //! Kernels, on the device that `ISOFOLD_DEVICE` names.
 
 mod allocation;
+mod calls;
 mod compile;
 mod constants;
 mod domains;
 mod faults;
+mod locals;
 mod math;
 mod parameters;
+mod queues;
 mod reductions;
+mod settled;
 mod source;
 mod subset;
 

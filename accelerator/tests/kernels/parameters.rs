@@ -183,4 +183,7 @@ fn a_stored_value_is_an_input_and_an_output() {
     by.set(1.5).unwrap();
     queue.launch(0..1, scale(out.view_mut(), by.view())).unwrap();
     assert_eq!(out.get().unwrap(), Real3::splat(3.0));
+    by.set(2.5).unwrap();
+    queue.launch(0..1, scale(&mut out, &by)).unwrap();
+    assert_eq!(out.get().unwrap(), Real3::splat(5.0));
 }

@@ -89,7 +89,7 @@ impl Function<'_> {
         let types = self.parameters.iter().map(|parameter| &parameter.ty);
         let lints = (self.item.attrs.iter()).filter(|attribute| attribute.path().is_ident("allow"));
         let returns = &self.returns;
-        let Body { mode, code, .. } = &self.body;
+        let code = &self.body.code;
         quote! {
             #[doc(hidden)]
             #[allow(non_camel_case_types, dead_code, unreachable_pub)]
@@ -100,7 +100,7 @@ impl Function<'_> {
             #[automatically_derived]
             unsafe impl #declared #rt::Helper for #name #applied #clause {
                 fn describe() -> #rt::Description {
-                    #rt::describe(Self::body::<true>)
+                    (Self::body().describe)()
                 }
             }
 
@@ -109,11 +109,11 @@ impl Function<'_> {
             #[allow(arithmetic_overflow, unconditional_panic)]
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             impl #declared #name #applied #clause {
-                // Only inlined code is compiled for the SIMD level that the launch chose.
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                fn body<const __DESCRIBE: bool>(
-                    #mode: #rt::Mode<'_, (#(#types,)*)>,
-                ) -> #rt::Checked<#returns> {
+                #[inline(always)]
+                fn body() -> #rt::Body<
+                    impl Fn() -> #rt::Description,
+                    impl Fn(#(#types),*) -> #rt::Checked<#returns>,
+                > {
                     #code
                 }
             }
@@ -129,7 +129,7 @@ impl Function<'_> {
         let types = self.parameters.iter().map(|parameter| &parameter.ty);
         let inputs = quote!(#(#names: #types),*);
         let body_type = self.body_type(name, quote!(#vis));
-        let mut call = quote!(#name #turbofish::body::<false>(#rt::Mode::Run((#(#names,)*))));
+        let mut call = quote!((#name #turbofish::body().run)(#(#names),*));
         if self.body.wants_dispatch {
             call = quote!(#rt::vectorize(#[inline(always)] move || #call));
         }
@@ -150,7 +150,7 @@ impl Function<'_> {
             impl #declared #name #applied #clause {
                 #[inline(always)]
                 #vis fn run(self, #inputs) -> #rt::Checked<#returns> {
-                    Self::body::<false>(#rt::Mode::Run((#(#names,)*)))
+                    (Self::body().run)(#(#names),*)
                 }
             }
         }
@@ -203,7 +203,7 @@ impl Function<'_> {
                         #index: #index_type,
                         #pattern: <Self::Parameters as #rt::Parameter>::At<'_>,
                     ) -> #rt::Checked<#returns> {
-                        Self::body::<false>(#rt::Mode::Run((#index, #(#borrows #names,)*)))
+                        (Self::body().run)(#index, #(#borrows #names),*)
                     }
                 }
 

@@ -19,7 +19,7 @@ use opencl3::types::{CL_BLOCKING, cl_int, cl_mem};
 
 use super::cache::Cache;
 use super::host::pages::{HUGE_PAGE, prefer_huge};
-use super::{Backend, Binary, Memory, Place, Stream, Target};
+use super::{Backend, Binary, Memory, Place, Stack, Stream, Target};
 use crate::counters::Counter;
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority, invalid};
@@ -93,6 +93,7 @@ impl OpenCl {
                 cpu_shaped,
                 group_size,
                 single_pass: false,
+                stack: stack(info, group_size),
             },
             shares_host_memory: device.host_unified_memory().unwrap_or(false),
             build_options,
@@ -156,6 +157,34 @@ fn build_options(device: Device) -> &'static CStr {
 fn release_deletes_shared_files(info: &DeviceInfo) -> bool {
     info.platform_version().to_lowercase().contains("pocl")
         && std::env::var("POCL_KERNEL_CACHE").is_ok_and(|value| !value.starts_with('1'))
+}
+
+/// On a CPU, a whole group runs on the stack of one of the driver's threads.
+fn stack(info: &DeviceInfo, group_size: usize) -> Stack {
+    if info.kind() != DeviceKind::Cpu {
+        return Stack::OF_GPU;
+    }
+    // An eighth is left for the driver and for a reduction's own blocks.
+    Stack { bytes: thread_stack_bytes() / 8 * 7 / group_size, is_checked: false }
+}
+
+/// What the C library gives a new thread.
+#[cfg(unix)]
+fn thread_stack_bytes() -> usize {
+    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are read and destroyed only once they are initialized.
+    unsafe {
+        if libc::pthread_attr_init(attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    bytes
+}
+
+#[cfg(not(unix))]
+fn thread_stack_bytes() -> usize {
+    1 << 20
 }
 
 fn is_cpu_shaped(info: &DeviceInfo) -> Result<bool> {

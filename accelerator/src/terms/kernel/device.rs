@@ -16,14 +16,11 @@ use crate::lock;
 use crate::memory::Access;
 use crate::program::{Form, Parameters, ProgramKey};
 use crate::terms::{DeviceTerms, Region};
-use crate::tuning::MOST_FORMS;
+use crate::tuning::{FEW_LOCAL_BYTES, MOST_FORMS};
 
 /// The most numbers in one argument that is passed by value. Each takes 8 bytes, and CUDA has 4 KiB
 /// for all of a kernel's arguments.
 pub(super) const MOST_SCALARS: usize = 64;
-
-/// A CPU's OpenCL driver overruns its stack unchecked. CUDA has a lower limit of its own.
-const MOST_LOCAL_BYTES: usize = 1 << 20;
 
 /// The widest load or store of a GPU thread. Every allocation starts on a multiple.
 const PACK_BYTES: usize = 16;
@@ -135,7 +132,7 @@ fn translation(kernel: &dyn Erased) -> Result<Translation> {
     })?;
     let refusal = |why| Error::new(ErrorKind::Unsupported, format!("no device can run it: {why}"));
     let translation = translate(kernel.callee(), supplied).map_err(refusal)?;
-    super::require_local_room(translation.local_bytes, MOST_LOCAL_BYTES, "a device")?;
+    super::require_local_room(translation.local_bytes)?;
     Ok(translation)
 }
 
@@ -171,7 +168,12 @@ unsafe impl DeviceTerms for DeviceCall<'_> {
     }
 
     fn weight(&self) -> usize {
-        self.kernel.weight()
+        // Several indices side by side would each need such variables.
+        if self.local_bytes() > FEW_LOCAL_BYTES { usize::MAX } else { self.kernel.weight() }
+    }
+
+    fn local_bytes(&self) -> usize {
+        self.translation().local_bytes
     }
 
     fn sites(&self) -> &'static [FaultSite] {

@@ -21,9 +21,6 @@ use crate::terms::HostTerms;
 use crate::terms::domain::{Domain, Index, Region};
 use crate::tuning::WEIGHT_WORTH_WIDEST_VECTORS;
 
-/// Several times what a main thread's stack holds.
-const MOST_LOCAL_BYTES: usize = 32 << 20;
-
 /// A kernel with more runs on a stack of its own.
 const ORDINARY_LOCAL_BYTES: usize = 32 << 10;
 
@@ -181,7 +178,7 @@ fn with_simd<E: Entry, R>(work: impl FnOnce() -> R) -> R {
 fn measure(kernel: &dyn Erased) -> Result<usize> {
     static LOCAL_BYTES: PerType<usize> = PerType::new();
     let bytes = *LOCAL_BYTES.get_or_make(kernel.key(), || Ok(local_bytes(kernel.callee())))?;
-    let fits = super::require_local_room(bytes, MOST_LOCAL_BYTES, "the host");
+    let fits = super::require_local_room(bytes);
     fits.map(|()| bytes).map_err(|error| kernel.blame(error))
 }
 

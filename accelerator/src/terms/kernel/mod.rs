@@ -10,7 +10,7 @@ mod per_type;
 
 use std::marker::PhantomData;
 
-use isofold_core::{Error, ErrorKind, Result};
+use isofold_core::Result;
 
 use self::call::{Erased, Kernel};
 use self::device::{DeviceCall, MOST_SCALARS};
@@ -19,6 +19,7 @@ use self::layout::Reach;
 use self::parameter::Slot;
 use super::{DeviceTerms, Domain, HostTerms, Region, Supply, Terms};
 use crate::constant::require_constant_room;
+use crate::program::too_many_locals;
 use crate::{NumArray, RunQueue, invalid};
 
 #[diagnostic::do_not_recommend]
@@ -95,14 +96,9 @@ impl<'a> Checked<'a> {
     }
 }
 
-/// Refuses a kernel whose variables take more than `limit` bytes on that back end.
-fn require_local_room(bytes: usize, limit: usize, back_end: &str) -> Result<()> {
-    if bytes <= limit {
-        return Ok(());
-    }
-    let message = format!(
-        "its variables and temporaries take {bytes} bytes, and the limit on {back_end} is {limit}; \
-         give each index a row of an output"
-    );
-    Err(Error::new(ErrorKind::Unsupported, message))
+/// Refuses a kernel whose variables no back end takes.
+fn require_local_room(bytes: usize) -> Result<()> {
+    /// Several times what a main thread's stack holds.
+    const MOST_LOCAL_BYTES: usize = 32 << 20;
+    if bytes <= MOST_LOCAL_BYTES { Ok(()) } else { Err(too_many_locals(bytes, MOST_LOCAL_BYTES)) }
 }

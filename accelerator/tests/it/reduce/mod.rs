@@ -1,3 +1,4 @@
+mod boxes;
 mod reuse;
 mod selections;
 mod sums;

@@ -1,9 +1,11 @@
 //! Each construct of the subset against plain Rust, at the edges where C differs.
 
 mod aggregates;
+mod borrows;
 mod control;
 mod core_types;
 mod floats;
+mod folded;
 mod integers;
 
 use std::fmt::Debug;

@@ -1,3 +1,5 @@
+#![forbid(unsafe_code)]
+
 use library::{KernelStruct, NumArray, Runner, kernel};
 
 #[derive(KernelStruct)]

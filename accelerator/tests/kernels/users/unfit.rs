@@ -1,6 +1,6 @@
 // A line with a mark must have an error with those words, and no other line may have one.
 
-use isofold_accelerator::{Grid, InPlace, NumArray, RunQueue, kernel};
+use isofold::prelude::*;
 
 #[kernel]
 fn mixed(i: usize, out: &mut f64, a: &[f64], b: &[f32]) {
@@ -68,6 +68,16 @@ fn launches(queue: &RunQueue, mut out: NumArray<f64>, u: NumArray<f64>, v: NumAr
     let _ = queue.launch(0..4, copy(&mut out, &u)); //~ `[usize; 2]`
     let _ = queue.launch([0..4, 0..4], copy(&out, &u)); //~ is not an output of `f64`
     let _ = queue.launch([0..4, 0..4], copy(&mut out, &v)); //~ is not an input of `f64`
+}
+
+#[kernel]
+fn pair(i: usize) -> (f64, f64) {
+    (i as f64, 1.0)
+}
+
+fn reductions(reducer: &mut Reducer, u: NumArray<f64>) {
+    let _ = reducer.reduce(Sum, 0..4, pair()); //~ does not reduce terms of type `(f64, f64)`
+    let _ = reducer.reduce(Sum, .., u); //~ cannot be reduced over the domain
 }
 
 fn main() {}

@@ -2,6 +2,7 @@
 
 mod dot;
 mod fluxes;
+mod smoother;
 mod stencil;
 mod triad;
 
@@ -48,7 +49,7 @@ fn main() -> Result<()> {
             ]);
         }
     }
-    Ok(())
+    smoother::report()
 }
 
 /// The same numbers between 1 and 2, for a kernel and for its peer.

@@ -21,8 +21,7 @@ use crate::unsupported;
 const UNSEEN_WORK: usize = 100;
 
 pub(crate) struct Body {
-    /// The parameter through which `code` gets its arguments, or gives its description.
-    pub(crate) mode: Ident,
+    /// The statements that give its `__kernel::Body`.
     pub(crate) code: TokenStream,
     /// Whether it may use instructions, such as FMA, that plain code has to detect first.
     pub(crate) wants_dispatch: bool,
@@ -50,7 +49,8 @@ pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> s
     let types = parameters.iter().map(|parameter| type_of(&parameter.ty));
     let result = quote_spanned!(returns.span()=> __isofold::result::<#returns>());
     let name = item.sig.ident.to_string();
-    let (mode, value) = (own("mode", Span::call_site()), own("value", returns.span()));
+    let declared = parameters.iter().map(|parameter| &parameter.ty);
+    let value = own("value", returns.span());
     let Lowering { probes, leaves, .. } = lowering;
     let code = quote! {
         use #rt as __isofold;
@@ -58,18 +58,23 @@ pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> s
         use __isofold::ops::{Concrete as _, Extents as _, Indexed as _, Operand as _, Sequence as _};
         #(#items)*
         #(let #probes = __isofold::Probe::new();)*
-        if __DESCRIBE {
-            static __FUNCTION: __isofold::syntax::Function = {
-                use __isofold::syntax::*;
-                Function { name: #name, parameters: &[#(#bindings),*], body: #tree }
-            };
-            return #mode.describe(&__FUNCTION, [#(#types),*], #result, [#(#leaves),*]);
-        }
-        let (#(#patterns,)*) = #mode.arguments();
-        let #value: #returns = #host;
-        ::core::result::Result::Ok(#value)
+        __isofold::Body::new(
+            move || {
+                static __FUNCTION: __isofold::syntax::Function = {
+                    use __isofold::syntax::*;
+                    Function { name: #name, parameters: &[#(#bindings),*], body: #tree }
+                };
+                __isofold::Description::new(&__FUNCTION, [#(#types),*], #result, [#(#leaves),*])
+            },
+            // Only inlined code is compiled for the SIMD level that the launch chose.
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move |#(#patterns: #declared),*| -> __isofold::Checked<#returns> {
+                let #value: #returns = #host;
+                ::core::result::Result::Ok(#value)
+            },
+        )
     };
-    Ok(Body { mode, code, wants_dispatch: lowering.wants_dispatch, weight: lowering.weight })
+    Ok(Body { code, wants_dispatch: lowering.wants_dispatch, weight: lowering.weight })
 }
 
 /// One expression in both forms.

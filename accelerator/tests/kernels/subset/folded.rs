@@ -1,0 +1,45 @@
+//! Operands that a device's compiler sees as constants, and so computes by other means.
+
+use isofold_accelerator::kernel;
+
+use super::{assert_row, bits};
+use crate::{array, queue};
+
+macro_rules! folded {
+    ($test:ident: $T:ident; $($x:expr),*) => {
+        #[test]
+        fn $test() {
+            const COUNT: usize = [$($x as $T),*].len();
+
+            #[kernel]
+            fn results(x: $T) -> [$T; 9] {
+                let [a, b, c] = [x % 3.0, x % $T::MIN_POSITIVE, $T::MAX % x];
+                [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even(), a, b, c, 1.0]
+            }
+
+            #[kernel]
+            fn all(_: usize, out: &mut [[$T; 9]; COUNT]) {
+                *out = [$(results($x)),*];
+            }
+
+            let queue = queue();
+            let mut out = array(&queue, &[[0.0 as $T; 9]; COUNT]);
+            queue.launch(0..1, all(&mut out)).unwrap();
+            let operands: [$T; COUNT] = [$($x),*];
+            for (x, row) in operands.into_iter().zip(out.to_vec().unwrap()) {
+                let [a, b, c] = [x % 3.0, x % $T::MIN_POSITIVE, $T::MAX % x];
+                let expected =
+                    [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even(), a, b, c, 1.0];
+                assert_row(&row.map(bits), &expected.map(bits), x);
+            }
+        }
+    };
+}
+
+folded!(f64_constants_round_as_variables_do: f64;
+    1e30, -1e300, 4503599627370495.5, -4503599627370497.0, 2.5, -0.5, 0.49999999999999994, -0.0,
+    5e-324, f64::MAX, f64::INFINITY, f64::NEG_INFINITY, f64::NAN);
+
+folded!(f32_constants_round_as_variables_do: f32;
+    1e30, -3e9, 8388607.5, -8388609.0, 2.5, -0.5, 0.49999997, -0.0,
+    1e-45, f32::MAX, f32::INFINITY, f32::NEG_INFINITY, f32::NAN);
