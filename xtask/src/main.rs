@@ -6,6 +6,7 @@ mod bundle;
 mod lanes;
 mod mpi;
 mod needs;
+mod random_kernels;
 mod workspace;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Task {
     Test(lanes::Selection),
     /// Check formatting, lints and documentation
     Lint(lanes::Selection),
+    /// Compare random kernels on the host and on each device
+    RandomKernels(random_kernels::Options),
     /// Build and run the benchmarks
     Bench(bench::Options),
     /// Make a folder of tests and benchmarks for a GPU machine with no Rust
@@ -45,6 +48,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Test(selection) => lanes::run(&sh, lanes::TESTS, &selection),
         Task::Lint(selection) => lanes::run(&sh, lanes::LINTS, &selection),
+        Task::RandomKernels(options) => random_kernels::run(&sh, &options),
         Task::Bench(options) => bench::run(&sh, &options),
         Task::GpuBundle => bundle::run(&sh),
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::Step::{Call, Cargo};
+use super::Action::{Call, Cargo};
 use super::{LANE, Lane, Setting};
 use crate::needs::{CLANG_FORMAT, LIBCLANG, OPEN_MPI, SHELLCHECK};
 use crate::workspace;

@@ -42,7 +42,7 @@ pub(crate) struct Lane {
     slow: bool,
     needs: &'static [Need],
     setting: Setting,
-    steps: &'static [Step],
+    steps: &'static [Action],
 }
 
 /// What a table's rows have unless they say otherwise.
@@ -50,7 +50,7 @@ const LANE: Lane =
     Lane { name: "", about: "", slow: false, needs: &[], setting: Setting::HOST, steps: &[] };
 
 /// A command line is split at spaces, and may start with `NAME=value` words.
-enum Step {
+enum Action {
     /// `cargo test` with these arguments, on every test that the lane's setting can run.
     Test(&'static str),
     /// `cargo` with these arguments.
@@ -126,16 +126,16 @@ impl Lane {
         }
     }
 
-    fn run_step(&self, sh: &Shell, step: &Step) -> Result<()> {
+    fn run_step(&self, sh: &Shell, step: &Action) -> Result<()> {
         let sh = &sh.clone();
         self.setting.apply(sh)?;
         match *step {
-            Step::Test(line) => self.setting.test(sh, &take_variables(sh, line)),
-            Step::Cargo(line) => {
+            Action::Test(line) => self.setting.test(sh, &take_variables(sh, line)),
+            Action::Cargo(line) => {
                 let arguments = take_variables(sh, line);
                 Ok(cmd!(sh, "cargo {arguments...}").run()?)
             }
-            Step::Call(check) => check(sh),
+            Action::Call(check) => check(sh),
         }
     }
 }

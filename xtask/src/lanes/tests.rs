@@ -3,17 +3,17 @@
 //! Tests are built with `cuda` and `opencl` in every lane, so that a crate is compiled once for all
 //! devices. Words after `--` select tests by their path, as docs/testing.md describes.
 
-use super::Step::{Call, Cargo, Test};
-use super::{LANE, Lane, Setting, Step, packaging, released};
-use crate::bundle;
+use super::Action::{Call, Cargo, Test};
+use super::{Action, LANE, Lane, Setting, packaging, released};
 use crate::needs::{
     AARCH64, CUDA_GPU, CUDA_SIMULATOR, GIT, LIBCLANG, MPICH, OCLGRIND, OPEN_MPI, OPENCL, REAL_DATA,
 };
+use crate::{bundle, random_kernels};
 
 /// The facade's tests run the examples, which `cargo test --tests` does not build.
-const EXAMPLES: Step = Cargo("test --no-run -p isofold -F cuda,opencl");
+const EXAMPLES: Action = Cargo("test --no-run -p isofold -F cuda,opencl");
 
-const ON_A_DEVICE: &[Step] = &[
+const ON_A_DEVICE: &[Action] = &[
     Test("-p isofold-devinfo -F cuda,opencl"),
     Test("-p isofold-accelerator -F cuda,opencl"),
     Test("-p isofold-cli -- device"),
@@ -22,18 +22,18 @@ const ON_A_DEVICE: &[Step] = &[
 ];
 
 // The three crates that have MPI tests share one build for each MPI.
-const WITH_MPI: Step =
+const WITH_MPI: Action =
     Cargo("test --no-run -p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi");
 
-const ON_AN_MPI: &[Step] =
+const ON_AN_MPI: &[Action] =
     &[WITH_MPI, Test("-p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi -- mpi::")];
 
-const ON_AN_MPI_AND_A_DEVICE: &[Step] = &[
+const ON_AN_MPI_AND_A_DEVICE: &[Action] = &[
     WITH_MPI,
     Test("-p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi -- mpi::device"),
 ];
 
-const PAST_TWO_GIB: &[Step] =
+const PAST_TWO_GIB: &[Action] =
     &[Test("-p isofold-parallel -p isofold-cli -p isofold -F cuda,opencl,mpi -- slow_")];
 
 pub(crate) const TESTS: &[Lane] = &[
@@ -54,10 +54,15 @@ pub(crate) const TESTS: &[Lane] = &[
         ..LANE
     },
     Lane {
+        name: "kernel",
+        about: "isofold-macros and isofold-kernel",
+        steps: &[Cargo("test -p isofold-macros"), Cargo("test -p isofold-kernel")],
+        ..LANE
+    },
+    Lane {
         name: "accelerator",
-        about: "isofold-macros, and isofold-accelerator on the host",
+        about: "isofold-accelerator on the host",
         steps: &[
-            Cargo("test -p isofold-macros"),
             Test("-p isofold-accelerator -F cuda,opencl"),
             Cargo("test --doc -p isofold-accelerator -F cuda,opencl"),
         ],
@@ -156,6 +161,16 @@ pub(crate) const TESTS: &[Lane] = &[
         ..LANE
     },
     Lane {
+        name: "random-kernels",
+        about: "generated kernels on the host, both OpenCL shapes, Oclgrind and CUDA",
+        needs: &[OPENCL, OCLGRIND, CUDA_SIMULATOR],
+        steps: &[
+            Cargo("test -p isofold-random-kernels -F cuda,opencl --lib"),
+            Call(random_kernels::fixed_seeds),
+        ],
+        ..LANE
+    },
+    Lane {
         name: "openmpi",
         about: "Open MPI ranks on the host",
         needs: &[OPEN_MPI, LIBCLANG],
@@ -250,7 +265,7 @@ pub(crate) const TESTS: &[Lane] = &[
     },
     Lane {
         name: "opencl-4gib",
-        about: "a reduction of more than 2^32 terms on opencl:0",
+        about: "a reduction and a stencil past 2^32 elements on opencl:0",
         slow: true,
         needs: &[OPENCL],
         setting: Setting::OPENCL,

@@ -28,10 +28,13 @@ fn by_hand(a: &[f64], b: &[f64]) -> f64 {
 fn time(sum: impl Reduction<f64, Output = f64>, queue: &RunQueue, side: usize) -> Result<Timings> {
     let (a, b, mut reducer) =
         (field(queue, side, 1)?, field(queue, side, 2)?, Reducer::new(queue)?);
+    // Both sides read the same memory, and so the same kind of pages.
+    let (plain_a, plain_b) = (a.0.read()?, b.0.read()?);
     let (mut ours, mut theirs) = (0.0, 0.0);
     let mut fused = || reducer.reduce(sum, 0..side * side, product(&a.0, &b.0))?.wait();
-    let timings =
-        time_together(&mut [&mut || ours = fused().unwrap(), &mut || theirs = by_hand(&a.1, &b.1)]);
+    let timings = time_together(&mut [&mut || ours = fused().unwrap(), &mut || {
+        theirs = by_hand(&plain_a, &plain_b)
+    }]);
     ensure!((ours / theirs - 1.0).abs() < 1e-9, "the dot products differ: {ours} and {theirs}");
     Ok(timings)
 }

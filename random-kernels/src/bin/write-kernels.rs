@@ -1,0 +1,33 @@
+//! Writes a batch of random kernels for `run-kernels` to include.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use isofold_random_kernels::generate::{FIXED_SEEDS, case};
+
+/// Writes one file for each seed, and `batch.rs`, which lists them
+#[derive(Parser)]
+struct Options {
+    folder: PathBuf,
+    #[arg(long, default_value_t = FIXED_SEEDS.start)]
+    first: u64,
+    #[arg(long, default_value_t = FIXED_SEEDS.end - FIXED_SEEDS.start)]
+    count: u64,
+}
+
+fn main() -> Result<()> {
+    let Options { folder, first, count } = Options::parse();
+    fs::create_dir_all(&folder)?;
+    let (mut modules, mut rows) = (String::new(), String::new());
+    for seed in first..first + count {
+        let path = folder.canonicalize()?.join(format!("seed_{seed}.rs"));
+        fs::write(&path, case(seed).source)?;
+        modules += &format!("#[path = {path:?}]\nmod seed_{seed};\n");
+        rows +=
+            &format!("Compiled {{ seed: {seed}, path: {path:?}, launch: seed_{seed}::launch }},\n");
+    }
+    let batch = format!("{modules}\nconst KERNELS: &[Compiled] = &[\n{rows}];\n");
+    Ok(fs::write(folder.join("batch.rs"), batch)?)
+}
