@@ -1,5 +1,6 @@
 //! Every tuning figure, with its reason.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 /// Host work that touches fewer bytes stays on the caller. One thread streams this much in a few
@@ -34,6 +35,13 @@ pub(crate) const HOST_BLOCK_TERMS: usize = 1024;
 
 /// A kernel of fewer operations waits for memory, which 512-bit loads reach more slowly.
 pub(crate) const WEIGHT_WORTH_WIDEST_VECTORS: usize = 24;
+
+/// Items of these sizes are prefetched for an index list, whose gaps hide them from the processor's
+/// own prefetcher. Shorter ones share their lines, and it finds its way through longer ones.
+pub(crate) const PREFETCHED_ITEM_BYTES: RangeInclusive<usize> = 64..=512;
+
+/// How far ahead in the list that is: about the latency of memory, for items so long.
+pub(crate) const PREFETCHED_POSITIONS: usize = 8;
 
 /// Host arrays start on a cache line, which is also the widest vector.
 pub(crate) const HOST_ALIGNMENT: usize = 64;

@@ -44,5 +44,5 @@ pub mod internal {
     pub use crate::exact::estimate::{Runs, Share};
     pub use crate::packable::ItemList;
     pub use crate::reduction::{Ids, Merging, Operator, Part, Words};
-    pub use crate::simd::{vectorize, vectorize_narrowly};
+    pub use crate::simd::{prefetch, vectorize, vectorize_narrowly};
 }

@@ -34,14 +34,16 @@ impl FaultSite {
     }
 }
 
+/// Keeps the other side of a branch on the straight path of a loop.
+#[cold]
+#[inline(always)]
+pub(crate) fn unlikely() {}
+
 impl Cause {
-    /// The failed check. Being cold keeps the passed one on the straight path of a loop.
+    /// The failed check.
     #[inline(always)]
     pub(crate) fn at<T>(self, site: &'static str, index: usize, limit: usize) -> Checked<T> {
-        #[cold]
-        #[inline(always)]
-        fn cold() {}
-        cold();
+        unlikely();
         Err(Fault { cause: self, site, index: index as u64, limit: limit as u64 })
     }
 }

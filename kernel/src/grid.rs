@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use super::fault::{Cause, Checked};
+use super::fault::{Cause, Checked, unlikely};
 use super::indexing::{Extents, Indexed};
 use super::types::{Kind, Space, Type, Typed};
 
@@ -170,7 +170,10 @@ impl<'a, T, const N: usize> InPlace<'a, T, N> {
             Written::Listed(bytes) if N == 1 && index[0] < bytes.len() => {
                 (index[0], bytes[index[0]] != 0)
             }
-            Written::Listed(_) => (self.all.position(index, site)?, false),
+            Written::Listed(_) => {
+                unlikely();
+                (self.all.position(index, site)?, false)
+            }
             Written::Box(start, end) => {
                 let inside = (0..N).all(|n| start[n] <= index[n] && index[n] < end[n]);
                 (self.all.position(index, site)?, inside)

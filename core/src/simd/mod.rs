@@ -72,13 +72,20 @@ pub(crate) fn split_at_line<T>(terms: &[T]) -> (&[T], &[T]) {
 
 /// Asks for the cache lines that a loop will soon need, as it reads `len` terms at `address`.
 #[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(crate) fn prefetch_ahead<S: Simd, T>(address: *const T, len: usize) {
-    let ahead = address.cast::<i8>().wrapping_add(crate::tuning::PREFETCHED_BYTES);
+    if S::F64_LANES == 4 {
+        prefetch(address.wrapping_byte_add(crate::tuning::PREFETCHED_BYTES), len);
+    }
+}
+
+/// Asks for the cache lines of `len` items. The address need not be valid.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn prefetch<T>(address: *const T, len: usize) {
     #[cfg(target_arch = "x86_64")]
-    for line in 0..if S::F64_LANES == 4 { (len * size_of::<T>()).div_ceil(64) } else { 0 } {
+    for line in 0..(len * size_of::<T>()).div_ceil(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 has the instruction, and no address makes it fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_add(64 * line)) };
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast::<i8>().wrapping_add(64 * line)) };
     }
 }

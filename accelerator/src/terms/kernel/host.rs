@@ -19,7 +19,7 @@ use crate::RunQueue;
 use crate::program::blame;
 use crate::terms::HostTerms;
 use crate::terms::domain::{Domain, Index, Region};
-use crate::tuning::WEIGHT_WORTH_WIDEST_VECTORS;
+use crate::tuning::{PREFETCHED_POSITIONS, WEIGHT_WORTH_WIDEST_VECTORS};
 
 /// A kernel with more runs on a stack of its own.
 const ORDINARY_LOCAL_BYTES: usize = 32 << 10;
@@ -93,6 +93,8 @@ impl<'a, E: Entry, D: Domain> HostCall<'a, E, D> {
                 if D::LISTED {
                     let listed = &self.listed[..end];
                     while position < end {
+                        let ahead = listed[(position + PREFETCHED_POSITIONS).min(end - 1)];
+                        E::Parameters::prefetch(&host, ahead);
                         run!(position, [listed[position], 0, 0]);
                         position += 1;
                     }

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use isofold_core::Result;
+use isofold_core::internal::prefetch;
 use isofold_kernel::__kernel::Value;
 use isofold_kernel::internal::Written;
 use isofold_kernel::{Grid, InPlace};
@@ -14,6 +15,7 @@ use super::argument::Named;
 use super::layout::{Array, Extents, Fit, Reach};
 use crate::RunQueue;
 use crate::terms::domain::{Point, Region};
+use crate::tuning::PREFETCHED_ITEM_BYTES;
 
 /// One argument without its type. A struct of arrays shows each of its fields.
 #[derive(Clone, Copy)]
@@ -65,6 +67,10 @@ pub unsafe trait Parameter: 'static {
         queue: &RunQueue,
         region: &Region<'_>,
     ) -> Result<Self::Host>;
+
+    /// Asks for the long items that this index of a list will probably read.
+    #[inline(always)]
+    fn prefetch(_host: &Self::Host, _index: usize) {}
 
     /// # Safety
     /// `host` was made for the cursor's region, from arguments that are still borrowed. The cursor is
@@ -129,6 +135,14 @@ macro_rules! arrays {
 
             fn on_host(array: Array<'_>, queue: &RunQueue, region: &Region<'_>) -> Result<Raw> {
                 locate(fit::<T>(array, $reach), queue, region)
+            }
+
+            #[inline(always)]
+            fn prefetch(raw: &Raw, index: usize) {
+                let is_indexed = matches!($reach, Reach::Input(1) | Reach::Own);
+                if is_indexed && PREFETCHED_ITEM_BYTES.contains(&size_of::<T>()) {
+                    prefetch(raw.first.cast::<T>().wrapping_add(index), 1);
+                }
             }
 
             #[inline(always)]
@@ -220,6 +234,11 @@ unsafe impl<B: Bundle> Parameter for Bundled<B> {
     }
 
     #[inline(always)]
+    fn prefetch(host: &Self::Host, index: usize) {
+        B::Fields::prefetch(host, index);
+    }
+
+    #[inline(always)]
     unsafe fn at<'a>(host: &'a Self::Host, cursor: Cursor<'a>) -> B::At<'a> {
         // SAFETY: `host` is that of the fields.
         B::assemble(unsafe { B::Fields::at(host, cursor) })
@@ -261,6 +280,12 @@ unsafe impl<P: Parameter, Rest: Parameter> Parameter for (P, Rest) {
         region: &Region<'_>,
     ) -> Result<Self::Host> {
         Ok((P::on_host(source.0, queue, region)?, Rest::on_host(source.1, queue, region)?))
+    }
+
+    #[inline(always)]
+    fn prefetch((first, rest): &Self::Host, index: usize) {
+        P::prefetch(first, index);
+        Rest::prefetch(rest, index);
     }
 
     #[inline(always)]
