@@ -61,6 +61,7 @@ done
 for program in "$bundle"/tests/*; do
     step "test-${program##*/}" 120 "$program" "${selection[@]}"
 done
+step random-kernels 60 "$bundle/bin/run-kernels"
 
 if [[ -z ${NO_TOOLKIT:-} ]]; then
     export ISOFOLD_TEST_SMALL=1

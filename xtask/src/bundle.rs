@@ -1,13 +1,16 @@
 //! `cargo xtask gpu-bundle`.
 
 use std::fs;
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::random_kernels;
 use crate::workspace::{self, executables};
 
 pub(crate) const FOLDER: &str = "gpu-bundle";
+const RANDOM_SEEDS: Range<u64> = 0..100;
 const MAX_BYTES: u64 = 50 << 20;
 
 pub(crate) fn run(sh: &Shell) -> Result<()> {
@@ -27,6 +30,8 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
             programs.push((format!("tests/{package}-{name}"), test.path));
         }
     }
+
+    programs.push(("bin/run-kernels".into(), random_kernels::build_runner(sh, RANDOM_SEEDS)?));
 
     let bundle = workspace::root().join(FOLDER);
     for folder in ["bin", "tests"] {

@@ -118,7 +118,7 @@ unsafe fn set_bytes(
     (memory, offset): (u64, usize),
 ) {
     use std::ptr::{from_ref, null, with_exposed_provenance_mut};
-    // SAFETY: the caller vouches for the stream and the memory.
+    // SAFETY: the stream is live, and the memory holds these bytes.
     unsafe {
         if language == Language::Cuda {
             cudarc::driver::result::memset_d8_async(memory + offset as u64, 7, 4, stream.cast())

@@ -44,7 +44,7 @@ impl Interior {
         Case {
             name: "7-point stencil",
             bytes: Some(16 * nz * ny * nx),
-            term_bytes: None,
+            index_bytes: Some(8),
             call: |own, sink| sink.launch(own.domain(), stencil(&mut own.out, &own.u)),
             peer: Peer {
                 source: SOURCE,
@@ -66,7 +66,7 @@ impl Interior {
         Case {
             name: "exact sum over a box",
             bytes: Some(8 * nz * ny * nx),
-            term_bytes: Some(8),
+            index_bytes: Some(8),
             call: |own, sink| sink.reduce(Sum, own.domain(), element(&own.u)),
             peer: Peer {
                 source: SOURCE,

@@ -28,7 +28,7 @@ impl Line {
         Case {
             name: "triad",
             bytes: Some(24 * self.a.len()),
-            term_bytes: None,
+            index_bytes: Some(8),
             call: |Self { out, a, b, .. }, sink| {
                 sink.launch(0..a.len(), triad(out, &*a, &*b, SCALE))
             },
@@ -55,7 +55,7 @@ impl Line {
         Case {
             name: "exact sum of an array",
             bytes: Some(8 * self.a.len()),
-            term_bytes: Some(8),
+            index_bytes: Some(8),
             call: |line, sink| sink.reduce(Sum, .., &line.a),
             peer: self.plain_sum("sum"),
         }
@@ -65,7 +65,7 @@ impl Line {
         Case {
             name: "exact sum of squares",
             bytes: Some(8 * self.a.len()),
-            term_bytes: Some(8),
+            index_bytes: Some(8),
             call: |line, sink| sink.reduce(Sum, 0..line.a.len(), square(&line.a)),
             peer: self.plain_sum("sum_of_squares"),
         }

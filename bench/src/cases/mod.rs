@@ -42,8 +42,8 @@ pub(crate) struct Case<A, S> {
     pub(crate) name: &'static str,
     /// The fewest bytes that it must move, if that is a fair measure of its work.
     pub(crate) bytes: Option<usize>,
-    /// What a reduction loads for each term.
-    pub(crate) term_bytes: Option<usize>,
+    /// What a reduction loads for each index, or what a launch stores.
+    pub(crate) index_bytes: Option<usize>,
     pub(crate) call: fn(&mut A, &mut S) -> Result<()>,
     pub(crate) peer: Peer<A>,
 }

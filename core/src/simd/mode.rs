@@ -50,7 +50,7 @@ pub(crate) mod register {
     /// `mode` has no reserved bit set, and no code that needs another mode runs under it.
     #[inline(always)]
     pub(crate) unsafe fn write(mode: Bits) {
-        // SAFETY: the caller vouches for the mode.
+        // SAFETY: the instruction only sets the register, to a mode that the code after it expects.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const mode, options(nostack)) };
     }
 }
@@ -76,7 +76,7 @@ pub(crate) mod register {
     /// `mode` has no reserved bit set, and no code that needs another mode runs under it.
     #[inline(always)]
     pub(crate) unsafe fn write(mode: Bits) {
-        // SAFETY: the caller vouches for the mode.
+        // SAFETY: the instruction only sets the register, to a mode that the code after it expects.
         unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) };
     }
 }

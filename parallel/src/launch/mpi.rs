@@ -89,7 +89,7 @@ fn admit(settings: &Launcher, launcher: MpiLauncher, session: &Session) -> Resul
 /// # Safety
 /// As for [`World::from_mpi_communicator`].
 pub(super) unsafe fn adopt(communicator: i32) -> Result<World> {
-    // SAFETY: the caller vouches for the handle and the thread.
+    // SAFETY: the handle is a live communicator, and this thread may call MPI.
     let borrowed = unsafe { Communicator::borrow_fortran(communicator) }?;
     join(&borrowed, MAX_MESSAGE_BYTES)
 }

@@ -104,7 +104,7 @@ impl Stream for CudaStream {
     }
 
     unsafe fn copy(&self, to: Place, from: Place, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for both ranges.
+        // SAFETY: both ranges stay allocated, and free of other access, until the copy is done.
         let copy = || unsafe {
             sys::cuMemcpyAsync(address(to), address(from), bytes, self.stream).result()
         };
@@ -112,7 +112,7 @@ impl Stream for CudaStream {
     }
 
     unsafe fn zero(&self, at: Place, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the range.
+        // SAFETY: the range stays allocated, and free of other access, until it is cleared.
         let zero = || unsafe { driver::memset_d8_async(address(at), 0, bytes, self.stream) };
         self.context.run(zero).map_err(failed_to("clear memory"))
     }

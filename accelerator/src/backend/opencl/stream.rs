@@ -88,8 +88,8 @@ impl CommandQueue {
         let (queue, buffer, zeros) = (self.raw(), buffer(at.memory), ZEROS.as_ptr().cast());
         // Some drivers write the pattern piece by piece, so it is as wide as the range allows.
         let width = 1 << (at.offset | bytes | WIDEST_PATTERN).trailing_zeros();
-        // SAFETY: the caller vouches for the range. The zeros cover it, or a whole number of
-        // patterns does.
+        // SAFETY: the range is inside the buffer. The zeros cover it, or a whole number of patterns
+        // does.
         unsafe {
             if bytes <= ZEROS.len() {
                 commands::enqueue_write_buffer(
@@ -206,7 +206,7 @@ impl Stream for OpenClStream {
     unsafe fn copy(&self, to: Place, from: Place, bytes: usize) -> Result<()> {
         let (queue, target, source) = (self.handle(), buffer(to.memory), buffer(from.memory));
         let on_host = |at: Place| at.memory.host.wrapping_add(at.offset).cast::<c_void>();
-        // SAFETY: the caller vouches for both ranges.
+        // SAFETY: both ranges stay allocated, and free of other access, until the copy is done.
         let copy = unsafe {
             if target.is_null() {
                 commands::enqueue_read_buffer(
@@ -247,7 +247,7 @@ impl Stream for OpenClStream {
     }
 
     unsafe fn zero(&self, at: Place, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the range.
+        // SAFETY: the range stays allocated, and free of other access, until it is cleared.
         self.start(unsafe { self.queue.zero(at, bytes) })
             .map(drop)
             .map_err(failed_to("clear memory"))

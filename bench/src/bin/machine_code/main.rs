@@ -7,7 +7,7 @@
 #[path = "../../cases/mod.rs"]
 #[allow(dead_code, reason = "no kernel runs")]
 mod cases;
-mod hot_loop;
+mod hot_path;
 mod listing;
 mod source;
 mod tools;
@@ -28,7 +28,7 @@ const DEFAULT_POWER: u32 = 21;
 const COLUMNS: [&str; 8] = [
     "kernel",
     "instructions",
-    "for each term",
+    "for each index",
     "registers",
     "stack bytes",
     "`LDL` and `STL`",
@@ -62,7 +62,11 @@ fn report(table: &Table, folder: &Path, queue: &RunQueue, mut arrays: impl Array
         let entry = case.peer.entry;
         let figures_of = |source, author, is_entry: &dyn Fn(&str) -> bool| {
             let listing = tools::listing(source, &folder.join(format!("{entry}-{author}")))?;
-            anyhow::Ok(figures(&Function::find(&listing, is_entry)?, case.term_bytes))
+            anyhow::Ok(figures(
+                &Function::find(&listing, is_entry)?,
+                case.index_bytes,
+                case.peer.results > 0,
+            ))
         };
         let ours = figures_of(&inspector.source, "isofold", &|name| name.starts_with("kernel_"));
         let theirs = figures_of(case.peer.source, "by-hand", &|name| name == entry);
@@ -73,11 +77,16 @@ fn report(table: &Table, folder: &Path, queue: &RunQueue, mut arrays: impl Array
     Ok(())
 }
 
-fn figures(function: &Function<'_>, term_bytes: Option<usize>) -> [String; COLUMNS.len() - 1] {
-    let for_each_term = term_bytes.and_then(|bytes| hot_loop::for_each_term(function, bytes));
+fn figures(
+    function: &Function<'_>,
+    index_bytes: Option<usize>,
+    reduces: bool,
+) -> [String; COLUMNS.len() - 1] {
+    let count = if reduces { hot_path::for_each_term } else { hot_path::for_each_launched };
+    let for_each_index = index_bytes.and_then(|bytes| count(function, bytes));
     [
         function.entry().len().to_string(),
-        for_each_term.map_or("–".into(), |count| format!("{count:.1}")),
+        for_each_index.map_or("–".into(), |count| format!("{count:.1}")),
         function.registers.to_string(),
         function.stack_bytes.to_string(),
         function.local_accesses().to_string(),

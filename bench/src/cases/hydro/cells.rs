@@ -19,7 +19,7 @@ impl Hydro<'_> {
         Case {
             name: "hydro: push",
             bytes: None,
-            term_bytes: None,
+            index_bytes: None,
             call: |Self { fixed, density, energy, force, position, velocity, .. }, sink| {
                 let gas = GasArgs { mass: MASS, density, energy };
                 let of_cells = &fixed.mesh.nodes_of_cells;
@@ -53,7 +53,7 @@ impl Hydro<'_> {
         Case {
             name: "hydro: work, `Min`",
             bytes: None,
-            term_bytes: Some(SHAPE_BYTES + 8 * 24 + 8),
+            index_bytes: Some(SHAPE_BYTES + 8 * 24 + 8),
             call: |Self { fixed, density, energy, force, position, velocity, .. }, sink| {
                 let gas = GasArgs { mass: MASS, density, energy };
                 let of_cells = &fixed.mesh.nodes_of_cells;
@@ -87,7 +87,7 @@ impl Hydro<'_> {
         Case {
             name: "hydro: contents, `(Sum, Sum)`",
             bytes: None,
-            term_bytes: Some(SHAPE_BYTES + 2 * 8),
+            index_bytes: Some(SHAPE_BYTES + 2 * 8),
             call: |Self { fixed, density, energy, position, velocity, .. }, sink| {
                 let gas = GasArgs { mass: MASS, density, energy };
                 let of_cells = &fixed.mesh.nodes_of_cells;

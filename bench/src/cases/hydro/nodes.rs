@@ -14,7 +14,7 @@ impl Hydro<'_> {
             name: "hydro: accelerate",
             // An index and a vector, for each corner and for each node.
             bytes: Some(28 * (self.force.len() + self.position.len())),
-            term_bytes: None,
+            index_bytes: None,
             call: |Self { fixed, force, acceleration, .. }, sink| {
                 let (starts, of_nodes) = (&fixed.mesh.starts, &fixed.mesh.corners);
                 let corners = CornersArgs { starts, of_nodes, force: &*force, mass: CORNER_MASS };
@@ -45,7 +45,7 @@ impl Hydro<'_> {
         Case {
             name: "hydro: confine",
             bytes: None,
-            term_bytes: None,
+            index_bytes: None,
             call: |own, sink| {
                 let (plane, normal) = &own.fixed.mesh.planes[0];
                 sink.launch(plane, confine(&mut own.acceleration, *normal))
@@ -73,7 +73,7 @@ impl Hydro<'_> {
             name: "hydro: travel",
             // It reads three vectors and writes three.
             bytes: Some(6 * 24 * self.position.len()),
-            term_bytes: None,
+            index_bytes: None,
             call: |Self { position, velocity, mean_velocity, acceleration, .. }, sink| {
                 let nodes = 0..position.len();
                 sink.launch(nodes, travel(position, velocity, mean_velocity, &*acceleration, STEP))

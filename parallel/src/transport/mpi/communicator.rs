@@ -79,7 +79,7 @@ impl Communicator {
         if !is_running()? {
             return refuse("MPI is not running");
         }
-        // SAFETY: MPI is running, and the caller vouches for the handle.
+        // SAFETY: MPI is running, and the handle is a live communicator.
         unsafe {
             let raw = ffi::RSMPI_Comm_f2c(handle);
             if raw == ffi::RSMPI_COMM_NULL {
@@ -143,7 +143,7 @@ impl Communicator {
     /// # Safety
     /// `make` writes a new communicator if it returns success.
     unsafe fn create(name: &str, make: impl FnOnce(*mut ffi::MPI_Comm) -> c_int) -> Result<Self> {
-        // SAFETY: the caller vouches for `make`, so the communicator is live.
+        // SAFETY: `make` has succeeded, so the communicator is live.
         let new = Self { raw: unsafe { output(name, make) }?, thread_bound: PhantomData };
         new.return_errors()?;
         Ok(new)
