@@ -82,6 +82,9 @@ pub(crate) fn tile_depth(weight: usize) -> usize {
 /// A GPU thread takes one index at a time of a kernel whose variables are larger.
 pub(crate) const FEW_LOCAL_BYTES: usize = 2 << 10;
 
+/// A launch of fewer indices takes about as long with every check, so it gets no program of its own.
+pub(crate) const INDICES_WORTH_A_FORM: usize = 1 << 14;
+
 /// Programs that one kernel may have for different sets of settled checks. Most need one.
 pub(crate) const MOST_FORMS: usize = 8;
 

@@ -82,13 +82,13 @@ fn host_only_a_launch_that_fits_keeps_no_check() {
     }
 
     let queue = &queue();
-    let [mut out, u] = [(); 2].map(|()| NumArray::<f64>::zeros(queue, [4, 5, 6]).unwrap());
+    let [mut out, u] = [(); 2].map(|()| NumArray::<f64>::zeros(queue, [4, 5, 6000]).unwrap());
     let mut left =
         |domain| checks_left(&cuda_launch(queue, domain, laplacian(&mut out, &u)).unwrap());
-    assert_eq!([left([1..3, 1..4, 1..5]), left([1..3, 1..4, 1..6])], [0, 1]);
+    assert_eq!([left([1..3, 1..4, 1..5999]), left([1..3, 1..4, 1..6000])], [0, 1]);
     let line = LineArgs { values: &u, stride: 2 };
     assert_eq!(checks_left(&cuda_launch(queue, 1..58, strided(&mut out, line)).unwrap()), 0);
-    let mut out = out.reshape([40, 3]).unwrap();
+    let mut out = out.reshape([40, 3000]).unwrap();
     assert_eq!(checks_left(&cuda_launch(queue, [0..40, 0..1], wall(&mut out, 40)).unwrap()), 0);
 }
 
@@ -115,7 +115,7 @@ fn a_slice_that_is_assigned_keeps_its_checks() {
 }
 
 #[test]
-fn every_set_of_checks_gives_its_own_result_from_a_few_programs() {
+fn large_every_set_of_checks_gives_its_own_result_from_a_few_programs() {
     #[kernel]
     fn guarded(_: usize, out: &mut f64, values: &[f64], at: [usize; 4]) {
         let [a, b, c, d] = at;
@@ -124,13 +124,17 @@ fn every_set_of_checks_gives_its_own_result_from_a_few_programs() {
     }
 
     let queue = queue();
-    let (values, mut out) = (array(&queue, &[1.0, 2.0, 4.0, 8.0]), array(&queue, &[0.0]));
-    for inside in (0..16).rev() {
-        let at = std::array::from_fn(|n| if inside >> n & 1 == 1 { n } else { 4 + n });
-        queue.launch(0..1, guarded(&mut out, &values, at)).unwrap();
-        assert_eq!(out.to_vec().unwrap(), [f64::from(inside)]);
+    let values = array(&queue, &[1.0, 2.0, 4.0, 8.0]);
+    // Short launches share two programs, and long ones get seven more.
+    for (count, most_programs) in [(1, 2), (1 << 14, 9)] {
+        let mut out = NumArray::<f64>::zeros(&queue, count).unwrap();
+        for inside in (0..16).rev() {
+            let at = std::array::from_fn(|n| if inside >> n & 1 == 1 { n } else { 4 + n });
+            queue.launch(0..count, guarded(&mut out, &values, at)).unwrap();
+            assert_eq!(out.to_vec().unwrap(), vec![f64::from(inside); count]);
+        }
+        assert!(queue.runner().counters().compilations() <= most_programs);
     }
-    assert!(queue.runner().counters().compilations() <= 9);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::lock;
 use crate::memory::Access;
 use crate::program::{Form, Parameters, ProgramKey};
 use crate::terms::{DeviceTerms, Region};
-use crate::tuning::{FEW_LOCAL_BYTES, MOST_FORMS};
+use crate::tuning::{FEW_LOCAL_BYTES, INDICES_WORTH_A_FORM, MOST_FORMS};
 
 /// The most numbers in one argument that is passed by value. Each takes 8 bytes, and CUDA has 4 KiB
 /// for all of a kernel's arguments.
@@ -41,12 +41,14 @@ struct Forms {
 }
 
 impl Forms {
-    /// The set to compile for, given the conditions that hold. Any part of those will do.
-    fn choose(&mut self, holding: u64) -> u64 {
-        if !self.settled.contains(&holding) && self.settled.len() < MOST_FORMS {
+    /// The set to run `count` indices with, given the conditions that hold. Any part of those will do.
+    fn choose(&mut self, holding: u64, count: usize) -> u64 {
+        let is_worth_compiling = count >= INDICES_WORTH_A_FORM && self.settled.len() < MOST_FORMS;
+        if self.settled.is_empty() || is_worth_compiling && !self.settled.contains(&holding) {
             self.settled.push(holding);
         }
-        let parts = self.settled.iter().copied().filter(|set| set & !holding == 0);
+        // With no index, nothing can fail.
+        let parts = self.settled.iter().copied().filter(|set| set & !holding == 0 || count == 0);
         parts.max_by_key(|set| set.count_ones()).unwrap_or(0)
     }
 }
@@ -156,15 +158,11 @@ unsafe impl DeviceTerms for DeviceCall<'_> {
         let forms = &mut *lock(&self.translated.forms);
         let narrow = self.list_given(&mut forms.given);
         let Region { start, end, count, .. } = self.checked.region;
-        // With no index, nothing can fail.
-        if let (0, Some(&settled)) = (count, forms.settled.first()) {
-            return Form { narrow, settled };
-        }
         let indices: [Bounds; 3] =
             std::array::from_fn(|n| (start[n] as i128, (end[n] as i128 - 1).max(start[n] as i128)));
         let conditions = &self.translation().conditions;
         let holding = conditions.settled(&indices, &forms.given, &mut forms.values);
-        Form { narrow, settled: forms.choose(holding) }
+        Form { narrow, settled: forms.choose(holding, count) }
     }
 
     fn weight(&self) -> usize {
