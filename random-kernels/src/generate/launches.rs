@@ -71,6 +71,13 @@ impl Generator {
             (_, true) => dice.pick(&[vec![5, 7, 9], vec![2, 3, 67]]),
         };
         dice.shuffle(&mut lengths);
+        // A GPU takes these in tiles, which overhang them.
+        match (rank, self.seed % 16) {
+            (2, 1 | 5) => lengths = vec![7, 53],
+            (2, 9) => lengths = vec![15, 47],
+            (3, 1 | 5 | 9) => lengths = vec![3, 4, 61],
+            _ => {}
+        }
         let is_far = rank == 1 && dice.percent(8);
         let offset = if is_far { dice.pick(&[1 << 31, 1 << 32, 1 << 40]) - 5 } else { 0 };
         let range = |length: usize| {
