@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use twox_hash::XxHash3_128;
+
 use super::Outcome;
 use crate::support::{on_host, on_threads};
 
@@ -41,6 +43,20 @@ fn on_one_to_five_ranks_of_the_device() {
 #[test]
 fn on_more_ranks_of_the_device_than_rows_or_cells() {
     match_the_host(&TINY, &[5], on_threads);
+}
+
+/// The hashes are `xxhsum -H2` of the files that the first release writes.
+#[test]
+fn the_device_writes_the_released_bytes() {
+    for (example, flags, hash) in [
+        ("hydro", "--cells 7", 0xc9a0_5888_bfbb_e656_eb90_5a5c_7ef1_8e53),
+        ("shallow_water", "--cells 13", 0x091a_d57b_5321_12e1_cf13_9b4b_76e5_b7d4),
+        // A GPU takes this one in tiles.
+        ("shallow_water", "--cells 70 --time 0.01", 0xaf0b_38ec_52a6_ece2_ad1d_f62d_08bc_fe9a),
+    ] {
+        let file = Outcome::of(on_threads(example, 1), flags).file;
+        assert_eq!(XxHash3_128::oneshot(&file), hash, "{example} {flags}");
+    }
 }
 
 /// These are large enough for a launch to use threads.
