@@ -64,7 +64,7 @@ pub mod __kernel {
 
     pub use crate::description::{Body, Description, Helper, Leaf, Probe, result};
     pub use crate::fault::{Checked, or_panic};
-    pub use crate::types::{Type, Typed, Value};
+    pub use crate::types::{Type, Typed, Value, Visibility};
     pub use crate::{ops, routed, syntax};
 }
 

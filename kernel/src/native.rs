@@ -62,6 +62,7 @@ macro_rules! library {
         unsafe impl<T: Float> Helper for $name<T> {
             fn describe() -> Description {
                 static FUNCTION: Function = Function {
+module: module_path!(),
                     name: concat!("library_", stringify!($c)),
                     parameters: &[$(Pattern::Name(stringify!($x), false)),*],
                     body: Expr::Native(stringify!($c), &[$(Expr::Local(stringify!($x))),*]),

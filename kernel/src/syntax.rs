@@ -6,11 +6,13 @@
 #![allow(missing_docs, reason = "plumbing that mirrors Rust's grammar")]
 
 pub type Site = &'static str;
-pub type Label = Option<&'static str>;
+/// How many labelled loops lie around the one that is meant.
+pub type Label = Option<usize>;
 pub type Node = &'static Expr;
 
 pub struct Function {
     pub name: &'static str,
+    pub module: &'static str,
     pub parameters: &'static [Pattern],
     pub body: Expr,
 }

@@ -31,6 +31,24 @@ pub struct Record {
     pub(crate) name: &'static str,
     pub(crate) origin: Origin,
     pub(crate) fields: Vec<(String, Type)>,
+    /// One for each field of a derived struct.
+    pub(crate) visibilities: Vec<Visibility>,
+}
+
+/// Who sees a field: the modules that share all but the last `levels` names of this path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "plumbing")]
+pub enum Visibility {
+    Public,
+    Within { module: &'static str, levels: usize },
+}
+
+impl Visibility {
+    pub(crate) fn admits(self, user: &str) -> bool {
+        let Self::Within { module, levels } = self else { return true };
+        let shared = module.split("::").count().saturating_sub(levels).max(1);
+        module.split("::").take(shared).eq(user.split("::").take(shared))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,13 +93,18 @@ impl Type {
     pub(crate) const USIZE: Self = Self::Scalar(Scalar::Unsigned(usize::BITS));
 
     /// A derived struct.
-    pub fn record(name: &'static str, fields: impl Into<Vec<(&'static str, Type)>>) -> Self {
-        Self::named(name, Origin::Derived, fields.into())
+    pub fn record(
+        name: &'static str,
+        fields: impl Into<Vec<(&'static str, Type, Visibility)>>,
+    ) -> Self {
+        let fields = fields.into().into_iter().map(|(name, ty, seen)| ((name.into(), ty), seen));
+        let (fields, visibilities) = fields.unzip();
+        Self::Record(Record { name, origin: Origin::Derived, fields, visibilities })
     }
 
     pub(crate) fn named(name: &'static str, origin: Origin, fields: Vec<(&str, Type)>) -> Self {
         let fields = fields.into_iter().map(|(name, ty)| (name.into(), ty));
-        Self::Record(Record { name, origin, fields: fields.collect() })
+        Self::Record(Record { name, origin, fields: fields.collect(), visibilities: Vec::new() })
     }
 
     pub(crate) fn tuple(members: Vec<Type>) -> Self {
@@ -93,6 +116,7 @@ impl Type {
             name: "tuple",
             origin: Origin::Tuple,
             fields: fields.map(|(n, ty)| (n.to_string(), ty)).collect(),
+            visibilities: Vec::new(),
         })
     }
 

@@ -102,7 +102,7 @@ impl Block {
     }
 
     /// The work that last wrote the contents, which may have faulted.
-    pub(super) fn last_output(&self) -> Option<SyncPoint> {
+    pub(crate) fn last_output(&self) -> Option<SyncPoint> {
         lock(&self.uses).output().cloned()
     }
 

@@ -50,6 +50,11 @@ impl Timeline {
     pub(crate) fn completed(&self) -> u64 {
         self.completed.load(Acquire)
     }
+
+    /// That work as a point, which stands for what the host has done since.
+    pub(super) fn last_done(self: &Arc<Self>) -> SyncPoint {
+        SyncPoint { timeline: Arc::clone(self), number: self.completed() }
+    }
 }
 
 /// One piece of work on a stream, and so all before it.

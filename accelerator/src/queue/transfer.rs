@@ -38,9 +38,13 @@ impl RunQueue {
             _ => {}
         }
         if to.place().memory.handle == 0 && from.place().memory.handle == 0 {
-            let (target, source) = (to.map(self, Access::Write)?, from.map(self, Access::Read)?);
+            let (written, read) = (to.map(self, Access::Write)?, from.map(self, Access::Read)?);
+            // A fault in the source must follow the copy.
+            if source.last_output().is_some() {
+                target.record(Access::Write, &self.timeline().last_done());
+            }
             // SAFETY: the mappings hold these bytes, and the caller has the target to itself.
-            return unsafe { self.copy_on_host(target.address(), source.address(), to.len()) };
+            return unsafe { self.copy_on_host(written.address(), read.address(), to.len()) };
         }
         let uses = [(source, Access::Read), (target, Access::Write)];
         // SAFETY: the uses are recorded, so nothing frees or touches the bytes in the meantime.

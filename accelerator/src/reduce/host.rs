@@ -80,7 +80,8 @@ impl<T: Copy + Send + Sync, R: Reduction<T>> Fold<'_, T, R> {
         });
         self.of_runs(threads, terms.count(), terms.cost(), &|partial, run| {
             let mut buffer = TermBuffer([MaybeUninit::uninit(); HOST_BLOCK_BYTES]);
-            let (slots, mut room) = (buffer.slots::<T>(), wants_ids.then(|| [0; HOST_BLOCK_TERMS]));
+            let slots = buffer.slots::<T>();
+            let mut room = if wants_ids { Some([0; HOST_BLOCK_TERMS]) } else { None };
             let mut outcome = Ok(());
             for first in run.clone().step_by(slots.len()) {
                 let len = slots.len().min(run.end - first);

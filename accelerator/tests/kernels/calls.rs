@@ -85,6 +85,47 @@ fn generic_bits<T: Float + Scaled>(x: T) -> u64 {
     x.to_bits()
 }
 
+mod units {
+    #[derive(Clone, Copy, isofold_accelerator::KernelStruct)]
+    pub(super) struct Miles {
+        value: f64,
+    }
+
+    pub(super) const MILE: Miles = Miles { value: 1.0 };
+
+    impl std::ops::Deref for Miles {
+        type Target = super::Km;
+
+        fn deref(&self) -> &super::Km {
+            &super::Km { value: 2000.0 }
+        }
+    }
+}
+
+#[derive(KernelStruct)]
+struct Inner<'a> {
+    value: &'a f64,
+}
+
+#[derive(KernelStruct)]
+struct Outer<'a> {
+    value: &'a f64,
+    inner: Inner<'a>,
+}
+
+impl<'a> Deref for Outer<'a> {
+    type Target = Inner<'a>;
+
+    fn deref(&self) -> &Inner<'a> {
+        &self.inner
+    }
+}
+
+#[kernel]
+fn value_of(inner: &Inner<'_>) -> f64 {
+    *inner.value
+}
+
 /// Each expression is 2000 on the host, and is refused by these words for any device.
 macro_rules! only_on_the_host {
     ($($test:ident: $value:expr, $words:literal;)*) => {$(
@@ -119,6 +160,9 @@ only_on_the_host! {
     a_users_method_of_a_generic_float: generic_bits(2.0_f64) as f64, "`to_bits` of a generic type";
     a_users_deref: *Km { value: 2.0 }, "`deref` of `Km`";
     a_users_deref_coercion: { let km = Km { value: 2.0 }; copy_of(&km) }, "`deref` of `&Km`";
+    a_users_deref_of_a_bundle: { let (a, b) = (2.0, 2000.0); let outer = Outer { value: &a, inner: Inner { value: &b } }; value_of(&outer) * *outer.value / 2.0 }, "`deref` of `&Outer`";
+    a_users_deref_past_a_private_field: units::MILE.value, "`value` is not a field of `Miles`";
+    a_coercion_that_a_write_overtakes: { let (a, b) = (2000.0, 1.0); let mut r = &a; let t: (&f64, f64) = (&r, { r = &b; *r }); *t.0 * t.1 }, "write the `*` out";
 }
 
 #[test]

@@ -75,3 +75,30 @@ fn variables_past_every_limit_are_refused_by_their_size() {
     let mut out = array(&queue, &[0.0]);
     assert_error(queue.launch(0..1, huge(&mut out)), Unsupported, &["`huge`", "bytes", "limit"]);
 }
+
+#[test]
+fn host_only_large_variables_run_after_what_has_no_translation_and_in_dead_code() {
+    #[kernel]
+    fn untranslated(i: usize, out: &mut f64, x: &[f64]) {
+        let local = [1.0];
+        let a = [*if i == 0 { &x[0] } else { &local[0] }; LONGEST];
+        let b = [a, a, a, a, a, a, a, a];
+        *out = [b, b, b, b, b, b, b, b][i][i][i];
+    }
+
+    #[kernel]
+    fn dead(i: usize, out: &mut f64) {
+        if LONGEST == 0 {
+            let a = [*out; LONGEST];
+            let b = [a, a, a, a, a, a, a, a];
+            *out = [b, b, b, b, b, b, b, b][i][i][i];
+        }
+        *out += 1.0;
+    }
+
+    let queue = queue();
+    let mut out = array(&queue, &[0.0; 2]);
+    queue.launch(0..2, untranslated(&mut out, &array(&queue, &[3.0]))).unwrap();
+    queue.launch(0..2, dead(&mut out)).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [4.0, 2.0]);
+}

@@ -56,6 +56,20 @@ fn ordering_a_fault_outlives_its_queue_and_passes_through_others() {
 }
 
 #[test]
+fn ordering_a_fault_passes_through_a_copy_on_the_host() {
+    let [writer, middle, reader] = queues();
+    let mut first = array(&writer, &[0.0; 4]);
+    let [mut second, mut third] =
+        [(); 2].map(|()| NumArray::zeros_in(&reader, 4, MemoryKind::Host).unwrap());
+    assert_fault(spoil(&writer, &mut first).and_then(|()| {
+        writer.copy(&mut second, &first)?;
+        middle.copy(&mut third, &second)?;
+        drop((writer, middle));
+        third.to_vec()
+    }));
+}
+
+#[test]
 fn ordering_a_sum_that_was_queued_before_the_report_is_an_error_too() {
     let [writer, reader] = queues();
     let (mut out, mut reducer) = (array(&reader, &[0.0; 4]), Reducer::new(&reader).unwrap());

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Data, DeriveInput, Field, Fields, GenericParam, Type, parse_quote};
+use syn::{Data, DeriveInput, Field, Fields, GenericParam, Type, Visibility, parse_quote};
 
 use crate::parameter::{Parameter, Statics, nested};
 use crate::unsupported;
@@ -27,9 +27,9 @@ pub(crate) fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let rt = crate::plumbing();
     let (name, label) = (&item.ident, item.ident.to_string());
     let (declared, applied, clause) = item.generics.split_for_impl();
-    let members = fields.iter().map(|Field { ident, ty, .. }| {
-        let label = quote!(#ident).to_string();
-        quote_spanned!(ty.span()=> (#label, <#ty as #rt::Typed>::ty()))
+    let members = fields.iter().map(|Field { ident, ty, vis, .. }| {
+        let (label, visibility) = (quote!(#ident).to_string(), visibility(vis));
+        quote_spanned!(ty.span()=> (#label, <#ty as #rt::Typed>::ty(), #rt::#visibility))
     });
     let rest = match item.generics.lifetimes().collect::<Vec<_>>()[..] {
         [] => value(item, &fields),
@@ -45,6 +45,17 @@ pub(crate) fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         }
         #rest
     })
+}
+
+fn visibility(declared: &Visibility) -> TokenStream {
+    let levels = match declared {
+        Visibility::Public(_) => return quote!(Visibility::Public),
+        Visibility::Inherited => 0,
+        Visibility::Restricted(within) if within.path.is_ident("self") => 0,
+        Visibility::Restricted(within) if within.path.is_ident("super") => 1,
+        Visibility::Restricted(_) => usize::MAX,
+    };
+    quote!(Visibility::Within { module: ::core::module_path!(), levels: #levels })
 }
 
 fn value(item: &DeriveInput, fields: &[&Field]) -> TokenStream {

@@ -57,20 +57,18 @@ impl Writer<'_> {
         Code { fact, ..Code::braces(members, ty) }
     }
 
-    pub(super) fn tuple(&mut self, members: &[Expr]) -> Translated<Code> {
-        let members = self.values(members)?;
-        Ok(match Type::tuple(members.iter().map(|member| member.ty.clone()).collect()) {
+    pub(super) fn tuple(&mut self, members: &[Code]) -> Code {
+        match Type::tuple(members.iter().map(|member| member.ty.clone()).collect()) {
             Type::Unit => Code::unit(),
-            ty => self.gather(&members, ty),
-        })
+            ty => self.gather(members, ty),
+        }
     }
 
-    pub(super) fn array(&mut self, items: &[Expr]) -> Translated<Code> {
-        let items = self.values(items)?;
+    pub(super) fn array(&mut self, items: &[Code]) -> Translated<Code> {
         let item = &items[0].ty;
         items.iter().try_for_each(|other| same_type(item, &other.ty))?;
         let ty = Type::Array(Box::new(item.clone()), items.len());
-        Ok(self.gather(&items, ty))
+        Ok(self.gather(items, ty))
     }
 
     /// `[item; N]`, in a new C variable of this name.
@@ -118,7 +116,7 @@ impl Writer<'_> {
         for (name, ty) in &mut record.fields {
             let member = match given.iter().position(|(field, _)| field == name) {
                 Some(position) => values[position].clone(),
-                None => field(values[given.len()].clone(), name)?,
+                None => field(values[given.len()].clone(), name, self.module())?,
             };
             // A field that borrows has the memory space of what it is given.
             *ty = member.ty.clone();

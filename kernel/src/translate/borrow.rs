@@ -1,26 +1,15 @@
-//! References and slices, and Rust's coercions between them.
+//! References and slices.
 
 use super::Translated;
 use super::check::Check;
 use super::code::{Binding, Code, Line};
 use super::conditions::Comparison;
-use super::core_types::not_of_the_subset;
 use super::fact::Fact;
-use super::place::{Items, behind_all, deref};
+use super::place::{Items, deref};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Node, Site};
 use crate::types::{Kind, Space, Type};
-
-/// How many references and `InPlace`s lie before a value.
-fn depth(ty: &Type) -> usize {
-    match ty {
-        Type::Pointer(p) if matches!(p.kind, Kind::Reference | Kind::InPlace(_)) => {
-            1 + depth(&p.to)
-        }
-        _ => 0,
-    }
-}
 
 impl Writer<'_> {
     /// Room for a temporary, which lasts as long as any reference to it can.
@@ -71,9 +60,10 @@ impl Writer<'_> {
         written: bool,
         site: Site,
     ) -> Translated<Code> {
-        let base = self.indexable(base)?;
-        let Items { len, .. } = Items::of(&base)?;
+        let (base, mark) = (self.indexable(base)?, self.mark());
         let mut limits = self.values(start.into_iter().chain(end))?;
+        let base = self.base_as_of(mark, base)?;
+        let Items { len, .. } = Items::of(&base)?;
         let end = end.and_then(|_| limits.pop()).unwrap_or(len.clone());
         let start = self.pin(limits.pop().unwrap_or(Code::count(0)))?;
         let end = self.pin(end)?;
@@ -116,33 +106,5 @@ impl Writer<'_> {
         let cast = format!("({})", self.definitions.spell_address(pointer)?);
         let fact = self.symbol(&len).map_or(Fact::Unknown, |len| Fact::Extents(vec![len]));
         self.pin(Code { fact, ..Code::braces(&[Code::prefix(&cast, first, Type::Unit), len], ty) })
-    }
-
-    /// Rust's coercions of a reference to a declared type, but for those by a user's `Deref`.
-    pub(super) fn coerce(&mut self, mut value: Code, declared: &Type) -> Translated<Code> {
-        let given = value.ty.clone();
-        match declared {
-            // A branch that jumps away has this type.
-            _ if given == Type::Unit => return Ok(value),
-            Type::Pointer(to) if to.kind == Kind::Slice => {
-                value = self.slice(behind_all(value), to.mutable, None)?;
-            }
-            Type::Pointer(to) if to.kind == Kind::Reference => {
-                let own = given.as_pointer(Kind::Reference).map(|from| from.mutable);
-                if own != Some(to.mutable) || depth(&given) != depth(declared) {
-                    while depth(&value.ty) >= depth(declared) {
-                        value = deref(value);
-                    }
-                    value = self.borrow(value, to.mutable)?;
-                }
-            }
-            _ => {}
-        }
-        // The references inside an array or a tuple keep their own types, which serve as well.
-        let target = if let Type::Pointer(pointer) = declared { &pointer.to } else { declared };
-        if value.ty.is_like(declared) || target.borrows() {
-            return Ok(value);
-        }
-        Err(not_of_the_subset("deref", &given))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Translated;
 use super::code::{Code, Line};
+use super::coerce::is_double_reference;
 use super::core_types::not_of_the_subset;
 use super::place::{behind_all, deref, field, same_type};
 use super::writer::Writer;
@@ -47,7 +48,7 @@ impl<'a> Writer<'a> {
                 let local = self.locals.iter().rfind(|(local, _)| *local == name);
                 Ok(local.expect("the macro saw this variable").1.clone())
             }
-            Expr::Field(base, name) => field(self.value(base)?, name),
+            Expr::Field(base, name) => field(self.value(base)?, name, self.module()),
             Expr::Index(base, index, site) => self.index(base, index, site),
             Expr::Range(base, start, end, written, site) => {
                 self.subslice(base, (start, end), written, site)
@@ -65,8 +66,8 @@ impl<'a> Writer<'a> {
                 let place = self.value(place)?;
                 self.borrow(place, mutable)
             }
-            Expr::Tuple(members) => self.tuple(members),
-            Expr::Array(items) => self.array(items),
+            Expr::Tuple(members) => self.values(members).map(|members| self.tuple(&members)),
+            Expr::Array(items) => self.values(items).and_then(|items| self.array(&items)),
             Expr::Repeat(item, leaf) => {
                 let name = self.temporary_name();
                 self.repeat(name, item, leaf)
@@ -263,15 +264,17 @@ impl<'a> Writer<'a> {
         sides: [Side<'_, Self>; 2],
     ) -> Translated<()> {
         let [then, otherwise] = sides;
-        let Some(known) = test.known() else {
+        let Some(known) = test.known().filter(|_| !self.definitions.keeps_dead_code) else {
             let (then, otherwise) = (self.nested(then)?.0, self.nested(otherwise)?.0);
             self.lines.push(Line::If(test.text.clone(), then, otherwise));
             return Ok(());
         };
         let (live, dead) = if known == 0 { (otherwise, then) } else { (then, otherwise) };
         live(self)?;
-        // If the live side jumps away, only the dead one has the type that later code needs.
-        if matches!(sink, Sink::Variable(result) if self.results[result].ty.is_none()) {
+        // The dead side decides the type if the live one jumps away, or may be coerced to it.
+        if let Sink::Variable(result) = sink
+            && self.results[result].ty.as_ref().is_none_or(|ty| ty.holds(is_double_reference))
+        {
             self.nested(dead)?;
         }
         Ok(())

@@ -68,6 +68,8 @@ pub(super) struct Definitions {
     pub(super) assigns_extents: bool,
     /// The bytes of all the variables so far.
     pub(super) declared_bytes: usize,
+    /// Whether branches that cannot run are written too, as an unoptimized host build has them.
+    pub(super) keeps_dead_code: bool,
 }
 
 impl Definitions {

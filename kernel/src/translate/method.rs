@@ -102,11 +102,12 @@ impl Writer<'_> {
     }
 
     fn extent(&mut self, operands: &[Expr], site: Site) -> Translated<Code> {
-        let grid = behind_references(self.value(&operands[0])?);
+        let (grid, mark) = (behind_references(self.value(&operands[0])?), self.mark());
         let Some(Kind::Grid(rank) | Kind::InPlace(rank)) = grid.ty.pointer_kind() else {
             return Err(not_of_the_subset("extent", &grid.ty));
         };
         let dimension = self.value(&operands[1])?;
+        let grid = self.as_of(mark, grid)?;
         let dimension = self.check_index(dimension, &Code::count(rank), site)?;
         let extent = extent(&grid, &dimension);
         Ok(Code { fact: extent.fact.clone(), ..convert(&extent, Scalar::Unsigned(usize::BITS)) })

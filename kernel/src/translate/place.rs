@@ -5,7 +5,7 @@ use super::check::Check;
 use super::code::{Binding, Code};
 use super::conditions::{Comparison, Formula};
 use super::fact::Fact;
-use super::writer::Writer;
+use super::writer::{Mark, Writer};
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Site};
 use crate::types::{Kind, Origin, Pointer, Space, Type};
@@ -46,10 +46,12 @@ pub(super) fn behind_all(value: Code) -> Code {
     }
 }
 
-pub(super) fn field(base: Code, name: &str) -> Translated<Code> {
+/// Where `module` cannot see the struct's own field, rustc took one behind a `Deref`.
+pub(super) fn field(base: Code, name: &str, module: &str) -> Translated<Code> {
     let base = behind_all(base);
     if let Type::Record(record) = &base.ty
         && let Some(position) = record.fields.iter().position(|(field, _)| field == name)
+        && record.visibilities.get(position).is_none_or(|visibility| visibility.admits(module))
     {
         return Ok(base.part(position));
     }
@@ -119,6 +121,21 @@ impl Writer<'_> {
         }
     }
 
+    /// What `base` meant at `mark`, since an index may point its reference elsewhere.
+    pub(super) fn base_as_of(&mut self, mark: Mark, base: Code) -> Translated<Code> {
+        let (Some(space), Type::Array(..) | Type::Record(_)) = (base.place, &base.ty) else {
+            return self.as_of(mark, base);
+        };
+        if base.stable || !self.has_written_since(mark) {
+            return Ok(base);
+        }
+        // rustc has checked whether the place may be written.
+        let ty = Type::pointer(Kind::Reference, base.ty.clone(), space, space != Space::Constant);
+        let cast = format!("({})", self.definitions.spell(&ty)?);
+        let address = Code::prefix(&cast, &Code::prefix("&", &base, Type::Unit), ty);
+        Ok(Code { fact: base.fact, ..deref(self.as_of(mark, address)?) })
+    }
+
     /// The item at an index that is in bounds.
     pub(super) fn item(&mut self, Items { first, .. }: &Items, index: &Code) -> Code {
         let fact = match (index.known(), &first.fact) {
@@ -129,28 +146,34 @@ impl Writer<'_> {
     }
 
     pub(super) fn index(&mut self, base: &Expr, index: &Expr, site: Site) -> Translated<Code> {
-        let base = self.indexable(base)?;
+        let (base, mark) = (self.indexable(base)?, self.mark());
+        let mut indices = match index {
+            Expr::Array(indices) => self.values(*indices)?,
+            _ => match self.value(index)? {
+                array if matches!(array.ty, Type::Array(..)) => self.pin(array)?.parts(),
+                single => vec![single],
+            },
+        };
+        let base = self.base_as_of(mark, base)?;
         match &base.ty {
             Type::Pointer(grid) if grid.kind != Kind::Slice => {
-                let position = self.position_in_grid(&base, index, site)?;
+                let position = self.position_in_grid(&base, indices, site)?;
                 Ok(item(&data(&base, grid), &position))
             }
             _ => {
-                let (items, index) = (Items::of(&base)?, self.value(index)?);
-                let index = self.check_index(index, &items.len, site)?;
+                let items = Items::of(&base)?;
+                let index = self.check_index(indices.remove(0), &items.len, site)?;
                 Ok(self.item(&items, &index))
             }
         }
     }
 
-    fn position_in_grid(&mut self, grid: &Code, index: &Expr, site: Site) -> Translated<Code> {
-        let mut indices = match index {
-            Expr::Array(indices) => self.values(*indices)?,
-            _ => match self.value(index)? {
-                single if single.ty == Type::USIZE => vec![single],
-                array => self.pin(array)?.parts(),
-            },
-        };
+    fn position_in_grid(
+        &mut self,
+        grid: &Code,
+        mut indices: Vec<Code>,
+        site: Site,
+    ) -> Translated<Code> {
         let mut position = Code::unit();
         for (dimension, index) in indices.iter_mut().enumerate() {
             let extent = extent(grid, &Code::count(dimension));
@@ -202,7 +225,7 @@ impl Writer<'_> {
                 let mark = self.mark();
                 let place = self.value(place)?;
                 let value = self.as_of(mark, value)?;
-                let value = self.coerce(value, &place.ty)?;
+                let value = self.coerce_late(value, &place.ty)?;
                 self.write(&place, value)?;
             }
         }

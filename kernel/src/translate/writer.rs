@@ -2,6 +2,7 @@
 
 use super::Translated;
 use super::code::{self, Binding, Code, Line, Names};
+use super::coerce::is_double_reference;
 use super::control::{Collected, Sink};
 use super::definitions::{Definitions, Input, Instance};
 use super::loops::Loop;
@@ -27,6 +28,8 @@ pub(super) struct Writer<'a> {
     pub(super) lent: Option<Vec<Code>>,
     /// How many statements so far may have changed a variable or an output.
     pub(super) writes: usize,
+    /// Whether a reference to a reference has waited while a later operand wrote.
+    pub(super) has_overtaken_reference: bool,
     pub(super) can_fault: bool,
     /// Whether some check does not return at once when it fails.
     pub(super) goes_on_after_fault: bool,
@@ -56,6 +59,7 @@ impl<'a> Writer<'a> {
             temporary_names: 0,
             lent: None,
             writes: 0,
+            has_overtaken_reference: false,
             can_fault: false,
             goes_on_after_fault: false,
             needs_no_fault: false,
@@ -139,6 +143,10 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub(super) fn module(&self) -> &'static str {
+        self.description.function.module
+    }
+
     pub(super) fn temporary_name(&mut self) -> String {
         self.temporary_names += 1;
         format!("t{}", self.temporary_names)
@@ -194,12 +202,17 @@ impl<'a> Writer<'a> {
         Mark { lines: self.lines.len(), writes: self.writes }
     }
 
+    pub(super) fn has_written_since(&self, mark: Mark) -> bool {
+        mark.writes != self.writes
+    }
+
     /// The value as it was at `mark`. This is what keeps Rust's order of evaluation.
     pub(super) fn as_of(&mut self, mark: Mark, value: Code) -> Translated<Code> {
-        match value.stable || mark.writes == self.writes {
-            true => Ok(value),
-            false => self.copy_at(mark.lines, value),
+        if !self.has_written_since(mark) {
+            return Ok(value);
         }
+        self.has_overtaken_reference |= value.ty.holds(is_double_reference);
+        if value.stable { Ok(value) } else { self.copy_at(mark.lines, value) }
     }
 
     /// Evaluates from left to right, passing each value through `adjust` as it comes.
@@ -247,7 +260,8 @@ impl<'a> Writer<'a> {
             Pattern::Blank => return Ok(()),
             Pattern::Deref(target) => return self.bind(target, deref(value), None),
             Pattern::Name(name, mutable) => {
-                if let Some(mutably) = borrow {
+                // Before edition 2024, `mut` binds a copy even under a reference.
+                if let Some(mutably) = borrow.filter(|_| !mutable) {
                     value = self.borrow(value, mutably)?;
                 }
                 return self.declare(name, *mutable, value);
@@ -262,8 +276,9 @@ impl<'a> Writer<'a> {
             value = self.pin(value)?;
         }
         match pattern {
-            Pattern::Fields(fields) => (fields.iter())
-                .try_for_each(|(name, part)| self.bind(part, field(value.clone(), name)?, borrow)),
+            Pattern::Fields(fields) => (fields.iter()).try_for_each(|(name, part)| {
+                self.bind(part, field(value.clone(), name, self.module())?, borrow)
+            }),
             Pattern::Items(items) => (items.iter().zip(value.parts()))
                 .try_for_each(|(pattern, part)| self.bind(pattern, part, borrow)),
             _ => Ok(()),

@@ -113,3 +113,67 @@ fn a_part_of_a_vector_is_a_slice() {
     queue.launch(0..4, tail(&mut out, Real3::new(1.0, 2.0, 3.0))).unwrap();
     assert_eq!(out.to_vec().unwrap(), [123.0, 23.0, 3.0, 0.0]);
 }
+
+#[test]
+fn a_base_is_evaluated_before_its_index() {
+    #[isofold_accelerator::kernel]
+    fn advance(items: &mut &[i64]) -> usize {
+        *items = &items[1..];
+        0
+    }
+
+    #[isofold_accelerator::kernel]
+    fn moved(_: usize, out: &mut [i64; 7], values: &[i64]) {
+        let mut items = values;
+        let first = items[advance(&mut items)];
+        let second = items[..advance(&mut items) + 2][1];
+        let len = items[advance(&mut items)..].len();
+        let (mut wide, mut narrow) = ([[0; 2]; 4], [[0; 2]; 1]);
+        let mut rows = &mut wide[..];
+        rows[3][{
+            rows = &mut narrow;
+            1
+        }] = 9;
+        rows[0][0] = 5;
+        let (old, new) = ([6, 7], [8, 9]);
+        let mut pair = &old;
+        let third = pair[{
+            pair = &new;
+            1
+        }];
+        *out = [first, second, len as i64, wide[3][1], narrow[0][0], third, pair[0]];
+    }
+
+    let queue = crate::queue();
+    let mut out = crate::array(&queue, &[[0_i64; 7]]);
+    queue
+        .launch(0..1, moved(&mut out, &crate::array(&queue, &[10_i64, 11, 12, 13, 14, 15])))
+        .unwrap();
+    assert_eq!(out.to_vec().unwrap(), [[10, 12, 4, 9, 5, 7, 8]]);
+}
+
+agrees_with_plain_rust! {
+    references_in_tuples_and_arrays_are_coerced: 6;
+
+    fn first(pair: &(&i64, usize), rest: &[&i64]) -> i64 {
+        *pair.0 + 100 * *rest[pair.1]
+    }
+
+    #[allow(clippy::needless_borrow, clippy::mut_mut)]
+    fn case(n: i64) -> [i64; 6] {
+        let mut value = n;
+        let mut place = &mut value;
+        let pair: (&i64, usize) = (&place, 1);
+        let before = *pair.0;
+        let chosen = match *pair.0 {
+            0 => 1,
+            _ => 2,
+        };
+        let [target]: [&mut i64; 1] = [&mut place];
+        *target = 50;
+        let (shared, items) = (&n, [n, 7, 9]);
+        let mut rows: [&[i64]; 2] = [&items, &items];
+        rows[1] = &items[2..];
+        [before, chosen, value, first(&(&shared, 0), &[&shared]), rows[0][1], rows[1][0]]
+    }
+}

@@ -201,3 +201,30 @@ fn an_update_of_a_core_type_evaluates_its_right_side_first() {
     queue.launch(0..1, update(&mut row)).unwrap();
     assert_eq!(row.to_vec().unwrap(), [Real2::ZERO, Real2::ZERO, Real2::splat(1.0)]);
 }
+
+#[test]
+fn a_macros_label_is_not_its_callers() {
+    macro_rules! counter {
+        ($label:tt) => {
+            #[isofold_accelerator::kernel]
+            fn count(_: usize, out: &mut [i64; 2]) {
+                $label: for _ in 0..3 {
+                    'rows: for k in 0..3 {
+                        out[0] += 1;
+                        if k == 0 {
+                            continue 'rows;
+                        }
+                        break $label;
+                    }
+                    out[1] += 1;
+                }
+            }
+        };
+    }
+    counter!('rows);
+
+    let queue = crate::queue();
+    let mut out = crate::array(&queue, &[[0_i64; 2]]);
+    queue.launch(0..1, count(&mut out)).unwrap();
+    assert_eq!(out.to_vec().unwrap(), [[2, 0]]);
+}

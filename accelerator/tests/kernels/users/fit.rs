@@ -10,7 +10,10 @@ struct Line<'a> {
 
 #[kernel]
 fn squares(i: usize, out: &mut f64, line: Line<'_>) {
-    *out = (line.slope * line.x[i]).powi(2);
+    // In edition 2021 this `mut` binds a copy.
+    let (mut y, _) = &(line.slope, 0);
+    y *= line.x[i];
+    *out = y.powi(2);
 }
 
 fn main() {
@@ -18,5 +21,6 @@ fn main() {
     let x = NumArray::from_slice(&queue, &[1.0, 2.0]).unwrap();
     let mut out = NumArray::<f64>::zeros(&queue, 2).unwrap();
     queue.launch(0..2, squares(&mut out, LineArgs { x: &x, slope: 3.0 })).unwrap();
+    squares(&mut out, LineArgs { x: &x, slope: 3.0 }).source().unwrap();
     print!("{:?}", out.to_vec().unwrap());
 }

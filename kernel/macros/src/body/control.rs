@@ -1,23 +1,14 @@
 //! Blocks, branches, loops and jumps.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Expr, Label, Lifetime, Pat, RangeLimits, Stmt};
+use syn::{Block, Expr, Label, Pat, RangeLimits, Stmt};
 
 use super::pattern::arm_check;
 use super::value::bare;
 use super::{Lowered, Lowering, checked, option, site, try_map};
 use crate::unsupported;
-
-fn label_tree(label: Option<&Lifetime>) -> TokenStream {
-    option(label.map(|label| label.ident.to_string()))
-}
-
-pub(super) fn next_round(jump: &syn::ExprContinue) -> Lowered {
-    let label = label_tree(jump.label.as_ref());
-    Lowered { host: quote!((#jump)), tree: quote!(Expr::Continue(#label)) }
-}
 
 /// The receiver and arguments of `expr`, if it is a call of this method.
 fn method<'a>(expr: &'a Expr, name: &str, arity: usize) -> Option<&'a syn::ExprMethodCall> {
@@ -133,10 +124,9 @@ impl Lowering {
         condition: Option<&Expr>,
         body: &Block,
     ) -> syn::Result<Lowered> {
-        let (condition, condition_tree) = self.optional(condition)?;
-        let Lowered { host, tree } = self.block(body)?;
+        let (((condition, condition_tree), Lowered { host, tree }), name) =
+            self.labelled(label, |this| Ok((this.optional(condition)?, this.block(body)?)))?;
         let head = condition.map_or(quote!(loop), |condition| quote!(while #condition));
-        let name = label_tree(label.map(|label| &label.name));
         Ok(Lowered {
             host: quote_spanned!(body.span()=> (#label #head #host)),
             tree: quote!(Expr::Loop(#name, #condition_tree, &#tree)),
@@ -145,10 +135,10 @@ impl Lowering {
 
     pub(super) fn for_each(&mut self, each: &syn::ExprForLoop) -> syn::Result<Lowered> {
         let Lowered { host: items, tree: items_tree } = self.items(&each.expr)?;
-        let (binding, Lowered { host, tree }) = self
-            .scoped(|this| syn::Result::Ok((this.pattern(&each.pat)?, this.block(&each.body)?)))?;
-        let (label, pattern) = (&each.label, &each.pat);
-        let name = label_tree(label.as_ref().map(|label| &label.name));
+        let (label, pattern) = (each.label.as_ref(), &each.pat);
+        let ((binding, Lowered { host, tree }), name) = self.labelled(label, |this| {
+            this.scoped(|this| Ok((this.pattern(pattern)?, this.block(&each.body)?)))
+        })?;
         Ok(Lowered {
             host: quote_spanned!(each.span()=> (#label for #pattern in #items #host)),
             tree: quote!(Expr::For(#name, #binding, &#items_tree, &#tree)),
@@ -205,11 +195,16 @@ impl Lowering {
 
     pub(super) fn leave(&mut self, jump: &syn::ExprBreak) -> syn::Result<Lowered> {
         let (value, value_tree) = self.optional(jump.expr.as_deref())?;
-        let (label, name) = (&jump.label, label_tree(jump.label.as_ref()));
+        let (label, name) = (&jump.label, self.target(jump.label.as_ref()));
         Ok(Lowered {
             host: quote_spanned!(jump.span()=> (break #label #value)),
             tree: quote!(Expr::Break(#name, #value_tree)),
         })
+    }
+
+    pub(super) fn next_round(&self, jump: &syn::ExprContinue) -> Lowered {
+        let label = self.target(jump.label.as_ref());
+        Lowered { host: quote!((#jump)), tree: quote!(Expr::Continue(#label)) }
     }
 
     pub(super) fn give_back(&mut self, jump: &syn::ExprReturn) -> syn::Result<Lowered> {

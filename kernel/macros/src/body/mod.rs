@@ -6,6 +6,7 @@
 
 mod call;
 mod control;
+mod label;
 mod operator;
 mod pattern;
 mod value;
@@ -13,7 +14,7 @@ mod value;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Item, ItemFn, PatType, Stmt, Type};
+use syn::{Expr, Item, ItemFn, Lifetime, PatType, Stmt, Type};
 
 use crate::unsupported;
 
@@ -35,6 +36,7 @@ pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> s
         function: item.sig.ident.clone(),
         generics: (item.sig.generics.type_params().map(|p| p.ident.clone())).collect(),
         locals: vec![],
+        labels: vec![],
         probes: vec![],
         leaves: vec![],
         wants_dispatch: false,
@@ -62,7 +64,12 @@ pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> s
             move || {
                 static __FUNCTION: __isofold::syntax::Function = {
                     use __isofold::syntax::*;
-                    Function { name: #name, parameters: &[#(#bindings),*], body: #tree }
+                    Function {
+                        name: #name,
+                        module: ::core::module_path!(),
+                        parameters: &[#(#bindings),*],
+                        body: #tree,
+                    }
                 };
                 __isofold::Description::new(&__FUNCTION, [#(#types),*], #result, [#(#leaves),*])
             },
@@ -95,6 +102,8 @@ struct Lowering {
     generics: Vec<Ident>,
     /// The variables in scope. Any other path is a constant.
     locals: Vec<Ident>,
+    /// Those of the loops around the present expression.
+    labels: Vec<Lifetime>,
     probes: Vec<Ident>,
     /// Code that makes each `Leaf`, which the tree refers to by position.
     leaves: Vec<TokenStream>,
@@ -141,7 +150,7 @@ impl Lowering {
             Expr::While(l) => self.repeat_while(l.label.as_ref(), Some(&l.cond), &l.body),
             Expr::ForLoop(each) => self.for_each(each),
             Expr::Break(jump) => self.leave(jump),
-            Expr::Continue(jump) => Ok(control::next_round(jump)),
+            Expr::Continue(jump) => Ok(self.next_round(jump)),
             Expr::Return(jump) => self.give_back(jump),
             Expr::Infer(blank) if access == Access::Write => {
                 Ok(Lowered { host: quote!(#blank), tree: quote!(Expr::Blank) })

@@ -1,0 +1,41 @@
+//! Which loop a label means.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Label, Lifetime};
+
+use super::{Lowering, option};
+
+impl Lowering {
+    /// What `inside` gives within a loop, and the tree of the loop's label.
+    pub(super) fn labelled<T>(
+        &mut self,
+        label: Option<&Label>,
+        inside: impl FnOnce(&mut Self) -> syn::Result<T>,
+    ) -> syn::Result<(T, TokenStream)> {
+        let position = self.labels.len();
+        self.labels.extend(label.map(|label| label.name.clone()));
+        let result = inside(self)?;
+        self.labels.truncate(position);
+        Ok((result, option(label.map(|_| position))))
+    }
+
+    /// The tree of a jump's label.
+    pub(super) fn target(&self, label: Option<&Lifetime>) -> TokenStream {
+        let namesakes: Vec<_> =
+            self.labels.iter().enumerate().filter(|(_, open)| Some(*open) == label).collect();
+        if namesakes.len() < 2 {
+            return option(namesakes.first().map(|(position, _)| position));
+        }
+        // A macro's labels differ from its caller's, which only rustc can see. So it takes the
+        // jump in a constant, out of blocks that are labelled as the loops are.
+        let blocks = namesakes.iter().rfold(quote!(break #label;), |inner, (position, open)| {
+            quote!(#open: { #inner } if target == usize::MAX { target = #position; })
+        });
+        option(Some(quote!({
+            #[allow(unreachable_code, unused_labels)]
+            const TARGET: usize = { let mut target = usize::MAX; #blocks target };
+            TARGET
+        })))
+    }
+}
