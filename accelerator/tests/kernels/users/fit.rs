@@ -1,6 +1,6 @@
 #![forbid(unsafe_code)]
 
-use library::{KernelStruct, NumArray, Runner, kernel};
+use library::{Kernel, KernelStruct, NumArray, Runner, kernel};
 
 #[derive(KernelStruct)]
 struct Line<'a> {
