@@ -8,7 +8,6 @@
 #define FORWARD_ARRAY(name) name,
 #define FORWARD_CONSTANT(name)
 #define LOCATE(type, name) (name)
-#define ASSUME_ALIGNED(type, name) name = (type*)__builtin_assume_aligned(name, 16)
 #define CONSTANT_SYMBOL(type, name, count) __constant__ type name[count];
 #define CONSTANT_PARAMETER(type, name)
 #define THREAD_IN_GROUP threadIdx.x
@@ -47,7 +46,6 @@
 #define FORWARD_ARRAY(name) name, offset_##name,
 #define FORWARD_CONSTANT(name) name,
 #define LOCATE(type, name) ((__global type*)((__global char*)name + offset_##name))
-#define ASSUME_ALIGNED(type, name)
 #define CONSTANT_SYMBOL(type, name, count)
 #define CONSTANT_PARAMETER(type, name) __constant const type *name,
 #define THREAD_IN_GROUP ((unsigned)get_local_id(0))

@@ -5,23 +5,28 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use isofold_random_kernels::generate::{FIXED_SEEDS, case};
+use isofold_random_kernels::generate::{FIXED_SEEDS, REGRESSION_SEEDS, case};
 
 /// Writes one file for each seed, and `batch.rs`, which lists them
 #[derive(Parser)]
 struct Options {
     folder: PathBuf,
-    #[arg(long, default_value_t = FIXED_SEEDS.start)]
+    #[arg(long, default_value_t = 0)]
     first: u64,
-    #[arg(long, default_value_t = FIXED_SEEDS.end - FIXED_SEEDS.start)]
-    count: u64,
+    /// Without it, the seeds are those that CI runs
+    #[arg(long)]
+    count: Option<u64>,
 }
 
 fn main() -> Result<()> {
     let Options { folder, first, count } = Options::parse();
     fs::create_dir_all(&folder)?;
     let (mut modules, mut rows) = (String::new(), String::new());
-    for seed in first..first + count {
+    let seeds: Vec<_> = match count {
+        Some(count) => (first..first + count).collect(),
+        None => FIXED_SEEDS.chain(REGRESSION_SEEDS).collect(),
+    };
+    for seed in seeds {
         let path = folder.canonicalize()?.join(format!("seed_{seed}.rs"));
         fs::write(&path, case(seed).source)?;
         modules += &format!("#[path = {path:?}]\nmod seed_{seed};\n");

@@ -36,6 +36,9 @@ use crate::dice::Dice;
 /// The seeds that CI runs. Together they use the whole subset.
 pub const FIXED_SEEDS: Range<u64> = 0..56;
 
+/// CI runs these too. NVRTC 13.0 makes a misaligned load of 304 if it is told of rows' alignment.
+pub const REGRESSION_SEEDS: [u64; 1] = [304];
+
 /// Roughly how many operations and statements a kernel has, with its helpers. Compilers take
 /// nearly all of a run's time, and about half of theirs goes with this.
 const FUEL: isize = 45;

@@ -3,13 +3,10 @@
 use std::sync::Mutex;
 
 use isofold_core::{Error, ErrorKind, Result};
-use isofold_kernel::internal::{
-    Bounds, CParameter, FaultSite, Supplied, TermMember, Translation, translate,
-};
+use isofold_kernel::internal::{Bounds, FaultSite, Supplied, TermMember, Translation, translate};
 
 use super::Checked;
 use super::call::Erased;
-use super::layout::Fit;
 use super::parameter::Slot;
 use super::per_type::PerType;
 use crate::lock;
@@ -21,9 +18,6 @@ use crate::tuning::{FEW_LOCAL_BYTES, INDICES_WORTH_A_FORM, MOST_FORMS};
 /// The most numbers in one argument that is passed by value. Each takes 8 bytes, and CUDA has 4 KiB
 /// for all of a kernel's arguments.
 pub(super) const MOST_SCALARS: usize = 64;
-
-/// The widest load or store of a GPU thread. Every allocation starts on a multiple.
-const PACK_BYTES: usize = 16;
 
 /// A kernel, for the kinds of its arguments.
 struct Translated {
@@ -57,8 +51,6 @@ pub(super) struct DeviceCall<'a> {
     kernel: &'a dyn Erased,
     checked: Checked<'a>,
     translated: &'static Translated,
-    /// Whether each array that has whole packs for items starts on one.
-    is_aligned: bool,
 }
 
 impl<'a> DeviceCall<'a> {
@@ -68,20 +60,13 @@ impl<'a> DeviceCall<'a> {
             Ok(Translated { translation: translation(kernel)?, forms: Mutex::default() })
         });
         let translated = translated.map_err(|error| kernel.blame(error))?;
-        let mut is_aligned = true;
-        kernel.slots(&mut |slot| {
-            let offset = packed(slot).map(|fit| fit.array.span.place().offset);
-            is_aligned &= offset.is_none_or(|offset| offset.is_multiple_of(PACK_BYTES));
-            Ok(())
-        })?;
-        Ok(Self { kernel, checked, translated, is_aligned })
+        Ok(Self { kernel, checked, translated })
     }
 
     /// The call over an empty box, for its text alone.
     pub(super) fn over_nothing(kernel: &'a dyn Erased, rank: usize) -> Result<Self> {
         let region = Region { rank, ..Region::of_range(0) };
-        let call = Self::new(kernel, Checked { region, marks: None, cost: 0 })?;
-        Ok(Self { is_aligned: false, ..call })
+        Self::new(kernel, Checked { region, marks: None, cost: 0 })
     }
 
     fn translation(&self) -> &'static Translation {
@@ -106,16 +91,6 @@ impl<'a> DeviceCall<'a> {
         });
         listed.expect("the arrays were checked");
         narrow
-    }
-}
-
-/// An array whose items a GPU can read and write in whole packs, if it starts on one.
-fn packed(slot: Slot<'_>) -> Option<Fit<'_>> {
-    match slot {
-        Slot::Array(fit) if fit.array.constant.is_none() => {
-            Some(fit).filter(|fit| fit.item_bytes.is_multiple_of(PACK_BYTES))
-        }
-        _ => None,
     }
 }
 
@@ -147,7 +122,7 @@ unsafe impl DeviceTerms for DeviceCall<'_> {
     }
 
     fn key(&self) -> ProgramKey {
-        self.kernel.key().variant(self.is_aligned.into())
+        self.kernel.key()
     }
 
     fn region(&self) -> &Region<'_> {
@@ -231,18 +206,8 @@ unsafe impl DeviceTerms for DeviceCall<'_> {
     }
 
     fn statements(&self) -> Vec<String> {
-        let Translation { parameters, statements, .. } = self.translation();
         let no_list = self.checked.marks.is_none().then(|| "GLOBAL const u8* listed = 0;".into());
-        let (mut all, mut parameters) = (Vec::from_iter(no_list), parameters.iter());
-        let _ = self.kernel.slots(&mut |slot| {
-            let pair = parameters.next().zip(packed(slot));
-            if let Some((CParameter { c_type, name, .. }, _)) = pair.filter(|_| self.is_aligned) {
-                all.push(format!("ASSUME_ALIGNED({c_type}, {name});"));
-            }
-            Ok(())
-        });
-        all.extend_from_slice(statements);
-        all
+        no_list.into_iter().chain(self.translation().statements.iter().cloned()).collect()
     }
 
     fn term(&self) -> Vec<TermMember> {
