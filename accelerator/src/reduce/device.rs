@@ -135,7 +135,11 @@ impl<'a> DeviceFold<'a> {
             (words, (groups * size.words).max(1)),
             (on_device, if self.target.single_pass { 0 } else { size.total() }),
         ] {
-            storage.allocate(storage.size().max(words * WORD))?;
+            if storage.size() < words * WORD {
+                // Nothing needs keeping, and Oclgrind loses track of a buffer that is zeroed in part.
+                storage.deallocate();
+                storage.allocate(words * WORD)?;
+            }
         }
         on_host.resize(self.queue, on_host.len().max(size.total() * WORD))
     }

@@ -108,7 +108,8 @@ fn another_text_or_compiler_setting_has_its_own_entry() {
     start(cache, "1", &[(PREAMBLE, "#define VALUE 8"), (VALUE, "8")]);
     // Each back end heeds one of these.
     start(cache, "1", &[("NVRTC_APPEND_FLAGS", "-DA"), ("POCL_EXTRA_BUILD_FLAGS", "-DA")]);
-    if queue().runner().device().compute_capability() > Some((8, 0)) {
+    let is_newer = queue().runner().device().compute_capability() > Some((8, 0));
+    if is_newer && std::env::var_os("ISOFOLD_CUDA_ARCH").is_none() {
         start(cache, "1", &[("ISOFOLD_CUDA_ARCH", "sm_80")]);
     }
     start(cache, "0", &[]);
