@@ -78,10 +78,14 @@ fn paths_on(page: &Path, html: &str) -> Vec<String> {
     let stem = page.file_stem().unwrap_or_default().to_string_lossy();
     // A private path that leads to a public item gets a page that only redirects.
     let is_redirect = html.contains("http-equiv=\"refresh\"");
+    // The macros' plumbing is `doc(hidden)`, but a glob import may show it.
+    if is_redirect || module.contains("::__") {
+        return Vec::new();
+    }
     let (item, kind) = match stem.split_once('.') {
-        Some((kind, name)) if !is_redirect => (format!("{module}::{name}"), kind),
+        Some((kind, name)) => (format!("{module}::{name}"), kind),
         None if stem == "index" => (module, "mod"),
-        _ => return Vec::new(),
+        None => return Vec::new(),
     };
     let anchors = html.split(" id=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let own = anchors.take_while(|anchor| !BORROWED.iter().any(|start| anchor.starts_with(start)));
