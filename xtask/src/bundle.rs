@@ -10,7 +10,7 @@ use crate::random_kernels;
 use crate::workspace::{self, executables};
 
 pub(crate) const FOLDER: &str = "gpu-bundle";
-const RANDOM_SEEDS: Range<u64> = 0..100;
+const RANDOM_SEEDS: Range<u64> = 0..50;
 const MAX_BYTES: u64 = 50 << 20;
 
 pub(crate) fn run(sh: &Shell) -> Result<()> {
