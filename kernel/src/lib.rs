@@ -75,7 +75,6 @@ pub mod internal {
     pub use crate::fault::{Fault, FaultSite};
     pub use crate::grid::Written;
     pub use crate::translate::{
-        Bounds, CParameter, Conditions, DIALECT, Supplied, TermMember, Translation, local_bytes,
-        translate,
+        Bounds, DIALECT, Supplied, TermMember, Translation, local_bytes, translate,
     };
 }

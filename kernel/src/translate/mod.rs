@@ -25,8 +25,7 @@ mod place;
 mod writer;
 
 pub use self::bounds::Bounds;
-pub use self::conditions::Conditions;
-pub use self::entry::{CParameter, Supplied, TermMember, Translation, translate};
+pub use self::entry::{Supplied, TermMember, Translation, translate};
 pub use self::measure::local_bytes;
 
 /// What all translated code is written against. `NARROW` and `SETTLED` are defined before it.

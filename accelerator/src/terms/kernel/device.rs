@@ -165,20 +165,12 @@ unsafe impl DeviceTerms for DeviceCall<'_> {
             match slot {
                 Slot::Array(fit) => {
                     let span = fit.array.span;
-                    match fit.array.constant {
-                        Some(version) => {
-                            list.constant(
-                                c_type,
-                                name,
-                                span,
-                                span.len() / fit.item_bytes,
-                                version,
-                            )?;
-                        }
-                        None if fit.reach.is_output() => {
-                            list.array(c_type, name, span, Access::Write)?
-                        }
-                        None => list.array(c_type, name, span, Access::Read)?,
+                    if let Some(version) = fit.array.constant {
+                        list.constant(c_type, name, span, span.len() / fit.item_bytes, version)?;
+                    } else {
+                        let access =
+                            if fit.reach.is_output() { Access::Write } else { Access::Read };
+                        list.array(c_type, name, span, access)?;
                     }
                     let extents = fit.extents(self.region()).unwrap_or_default();
                     declared.extents.iter().zip(extents).for_each(|(name, n)| list.size(name, n));
