@@ -28,8 +28,8 @@ pub use isofold_profile::{Activity, Profile, ProfileEntry, Profiler};
 pub mod prelude {
     #[cfg(feature = "accelerator")]
     pub use isofold_accelerator::{
-        ArrayView, ArrayViewMut, Constant, DeviceId, DeviceKind, DeviceStorage, Float, Grid,
-        InPlace, IndexList, Kernel, KernelStruct, LocalSum, MemoryKind, NumArray, PartialArray,
+        ArrayView, ArrayViewMut, Constant, DeviceId, DeviceKind, DeviceStorage, ExactSumArray,
+        Float, Grid, InPlace, IndexList, Kernel, KernelStruct, LocalSum, MemoryKind, NumArray,
         Reducer, RunQueue, Runner, Scanner, Scatter, Segments, Selector, Sorter, kernel, math,
         native, random,
     };

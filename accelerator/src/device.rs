@@ -5,13 +5,13 @@ use std::sync::Mutex;
 use isofold_core::Result;
 use isofold_devinfo::DeviceInfo;
 
-use crate::backend::{self, Backend, Target};
+use crate::backend::{self, Driver, Target};
 use crate::lock;
 use crate::program::Programs;
 
 pub(crate) struct Device {
     pub(crate) info: &'static DeviceInfo,
-    pub(crate) backend: Box<dyn Backend>,
+    pub(crate) backend: Box<dyn Driver>,
     pub(crate) programs: Programs,
 }
 
@@ -30,6 +30,11 @@ impl Device {
 
     pub(crate) fn target(&self) -> Result<Target> {
         self.backend.target().ok_or_else(backend::host::runs_no_source)
+    }
+
+    /// At least one.
+    pub(crate) fn compute_units(&self) -> usize {
+        self.info.compute_units().max(1)
     }
 
     /// Refuses `what` if it belongs to another device.

@@ -26,29 +26,29 @@ pub enum Language {
 }
 
 #[derive(Clone, Copy)]
-enum Bound<'a> {
+enum RawValue<'a> {
     Array(Span<'a>, Access),
     Value(&'a [u8]),
 }
 
 /// An argument of a [`RawKernel`] or of [`RunQueue::with_raw`].
-pub struct RawArgument<'a>(Bound<'a>);
+pub struct RawArgument<'a>(RawValue<'a>);
 
 impl<'a> RawArgument<'a> {
     /// A pointer to elements that are only read. On OpenCL a kernel's view must start at 0.
     pub fn input<T: Pod>(array: impl Into<ArrayView<'a, T>>) -> Self {
-        Self(Bound::Array(array.into().span(), Access::Read))
+        Self(RawValue::Array(array.into().span(), Access::Read))
     }
 
     /// A pointer to elements that are read or written. On OpenCL a kernel's view must start at 0.
     pub fn output<T: Pod>(array: impl Into<ArrayViewMut<'a, T>>) -> Self {
-        Self(Bound::Array(array.into().span(), Access::Write))
+        Self(RawValue::Array(array.into().span(), Access::Write))
     }
 
     /// A pointer to the constant's present value: `const T*` in CUDA C, and `__constant T*` in
     /// OpenCL C. For CUDA's constant memory, see [`RawKernel::set_symbol`].
     pub fn constant<T: Pod>(constant: &'a Constant<T>) -> Self {
-        Self(Bound::Array(constant.span(), Access::Read))
+        Self(RawValue::Array(constant.span(), Access::Read))
     }
 
     /// A pointer to all of the storage, to read and write. It is null while the storage has never
@@ -60,22 +60,22 @@ impl<'a> RawArgument<'a> {
 
     /// A value, passed as its bytes.
     pub fn value<T: Pod>(value: &'a T) -> Self {
-        Self(Bound::Value(bytemuck::bytes_of(value)))
+        Self(RawValue::Value(bytemuck::bytes_of(value)))
     }
 
     /// The `CUdeviceptr` or `cl_mem` of the array's allocation, and the view's offset in it in
     /// bytes. `None` for a value. Use it only inside [`RunQueue::with_raw`].
     pub fn memory(&self) -> Option<(u64, usize)> {
         match self.0 {
-            Bound::Array(span, _) => Some((span.place().memory.handle, span.place().offset)),
-            Bound::Value(_) => None,
+            RawValue::Array(span, _) => Some((span.place().memory.handle, span.place().offset)),
+            RawValue::Value(_) => None,
         }
     }
 
     fn array_bytes(&self) -> usize {
         match self.0 {
-            Bound::Array(span, _) => span.len(),
-            Bound::Value(_) => 0,
+            RawValue::Array(span, _) => span.len(),
+            RawValue::Value(_) => 0,
         }
     }
 }
@@ -94,8 +94,8 @@ fn bind<'a>(
     let mut arguments = Arguments::new(queue, lists);
     for argument in given {
         match argument.0 {
-            Bound::Array(span, access) => arguments.pointer(span, access)?,
-            Bound::Value(bytes) => arguments.bytes(bytes),
+            RawValue::Array(span, access) => arguments.pointer(span, access)?,
+            RawValue::Value(bytes) => arguments.bytes(bytes),
         }
     }
     Ok(arguments)

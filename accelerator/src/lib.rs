@@ -40,7 +40,7 @@ mod unrounded;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use isofold_core::{Error, ErrorKind};
+use isofold_core::internal::invalid;
 
 pub use array::{
     ArrayView, ArrayViewMut, IndexList, NumArray, ReadGuard, Shape, Targets, WriteGuard,
@@ -125,7 +125,7 @@ pub use isofold_kernel::Scatter;
 /// | a number, core type, array or [`KernelStruct`] | the value | A copy. |
 /// | `&[T]`, `&[[T; N]]`, `&[T; N]`, [`Grid`] | `&array`, a view, `&constant` | Read anywhere. |
 /// | `&mut T`, `&mut [T; N]`, `&mut [T]`, [`InPlace`] | `&mut array`, a mutable view | This index's own element or row. |
-/// | [`Scatter`] | `&mut array`, a mutable view, `&mut` a [`PartialArray`] | Add to any element. |
+/// | [`Scatter`] | `&mut array`, a mutable view, `&mut` an [`ExactSumArray`] | Add to any element. |
 ///
 /// ```
 /// use isofold_accelerator::{NumArray, Runner, kernel};
@@ -160,7 +160,7 @@ pub use scan::{Scanner, Scanning};
 pub use select::Selector;
 pub use sort::{SortKey, Sorter};
 pub use terms::{Domain, Kernel, Numbered, Terms};
-pub use unrounded::PartialArray;
+pub use unrounded::ExactSumArray;
 
 /// What the macros' code refers to. It is no part of the public API.
 #[doc(hidden)]
@@ -178,10 +178,6 @@ pub mod __kernel {
 #[doc(hidden)]
 pub mod __inspect {
     pub use crate::inspect::{cuda_launch, cuda_reduction};
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::InvalidArgument, message)
 }
 
 /// No lock here guards a state that a panic can leave half changed.

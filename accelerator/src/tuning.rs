@@ -31,8 +31,8 @@ pub(crate) const SPINS_PER_YIELD: u32 = if cfg!(loom) { 1 } else { 64 };
 /// Computed terms are folded in blocks of this size, which stay in the first-level cache.
 pub(crate) const HOST_BLOCK_BYTES: usize = 8 << 10;
 
-/// The most terms in such a block, for each of which there may be an id.
-pub(crate) const HOST_BLOCK_TERMS: usize = 1024;
+/// The ids that are made at a time, which take as much room as such a block.
+pub(crate) const HOST_BLOCK_IDS: usize = 1024;
 
 /// A kernel of fewer operations waits for memory, which 512-bit loads reach more slowly.
 pub(crate) const WEIGHT_WORTH_WIDEST_VECTORS: usize = 24;

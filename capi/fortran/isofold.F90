@@ -3,6 +3,7 @@
 !> Arrays are of rank 0 to 7, and any section is read in place. `mask` and `weights` have the shape
 !> of `x` or of its first dimensions. An error stops the program, unless `stat` is present: that is
 !> then 1, and no output has changed. Procedures are recursive so that threads share no variable.
+!> Fortran has no generic types and this file is compiled alone, so each kind has its own procedure.
 module isofold
   use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_float, &
     c_int, c_int32_t, c_int64_t, c_intptr_t, c_loc, c_null_char, c_null_ptr, c_ptr, c_ptrdiff_t, &

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use isofold_core::Result;
-use isofold_foreign::{Array, Format, Keep, Terms, invalid};
+use isofold_foreign::{Array, ForeignTerms, Format, Keep, invalid};
 
 use crate::call::{checked, value};
 use crate::partials::{add, isofold_partial};
@@ -117,11 +117,11 @@ pub(crate) unsafe fn read_terms<'a>(
     terms: *const isofold_array,
     weights: *const isofold_array,
     mask: *const isofold_array,
-) -> Result<Terms<'a>> {
+) -> Result<ForeignTerms<'a>> {
     // SAFETY: the same contract.
     let read = |name, array| unsafe { read(name, array) };
     let values = read("terms", terms)?;
-    let (format, mut terms) = (values.format(), Terms::new(values));
+    let (format, mut terms) = (values.format(), ForeignTerms::new(values));
     if !weights.is_null() {
         let weights = read("weights", weights)?;
         let is_single = format == Format::F32 && weights.format() == Format::F32;

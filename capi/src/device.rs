@@ -3,17 +3,17 @@
 use std::ffi::{c_int, c_void};
 
 use isofold_core::Result;
-use isofold_foreign::{Array, Real, Terms, cuda};
+use isofold_foreign::{Array, ForeignTerms, Real, cuda};
 
 use crate::arrays::{isofold_array, read_terms};
 use crate::partials::{add, isofold_partial};
 
 /// # Safety
 /// `x` is null or has `n` items for `'a`, which only `cuda` reads.
-unsafe fn line<'a, T: Real>(x: *const T, n: usize) -> Result<Terms<'a>> {
+unsafe fn line<'a, T: Real>(x: *const T, n: usize) -> Result<ForeignTerms<'a>> {
     // SAFETY: the same contract.
     unsafe { Array::from_raw("x", x.cast(), T::FORMAT, &[n], &[size_of::<T>() as isize]) }
-        .map(Terms::new)
+        .map(ForeignTerms::new)
 }
 
 /// Adds `n` terms that are on a CUDA device to a partial on the host. They are summed there, after the work

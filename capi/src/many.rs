@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use isofold_core::internal::exact_sum;
 use isofold_core::{ExactSum, ExactSums, Result};
 use isofold_foreign::{
-    Real, Terms, add_at, empty_sums, invalid, merge_along, room_for, round_into, sum_along,
+    ForeignTerms, Real, add_at, empty_sums, invalid, merge_along, room_for, round_into, sum_along,
 };
 
 use crate::arrays::{isofold_array, read, read_terms};
@@ -51,7 +51,7 @@ unsafe fn scatter(
     let mut sums = empty_sums(count)?;
     // SAFETY: the same contract.
     let (indices, terms) = unsafe { (read("indices", indices)?, read("terms", terms)?) };
-    add_at(&mut sums, first_index, &indices, &Terms::new(terms)).map(|()| sums)
+    add_at(&mut sums, first_index, &indices, &ForeignTerms::new(terms)).map(|()| sums)
 }
 
 /// # Safety
@@ -70,6 +70,22 @@ unsafe fn scatter_and_round<T: Real>(
     })
 }
 
+/// # Safety
+/// The header's rules.
+unsafe fn round_along<T: Real>(
+    sums: *mut T,
+    count: usize,
+    axes: u32,
+    terms: *const isofold_array,
+    weights: *const isofold_array,
+    mask: *const isofold_array,
+) -> c_int {
+    // SAFETY: the same contract.
+    status(|| unsafe {
+        sum_along(results("sums", sums, count)?, &listed(axes), &read_terms(terms, weights, mask)?)
+    })
+}
+
 /// Sets `count` sums to those along some axes, in the row-major order of the other axes. Bit `k` of
 /// `axes` chooses axis `k`.
 #[unsafe(no_mangle)]
@@ -82,15 +98,7 @@ pub unsafe extern "C" fn isofold_sum_along_f64(
     mask: *const isofold_array,
 ) -> c_int {
     // SAFETY: the header's rules.
-    unsafe {
-        status(|| {
-            sum_along(
-                results("sums", sums, count)?,
-                &listed(axes),
-                &read_terms(terms, weights, mask)?,
-            )
-        })
-    }
+    unsafe { round_along(sums, count, axes, terms, weights, mask) }
 }
 
 /// The same, each rounded once to a float.
@@ -104,15 +112,7 @@ pub unsafe extern "C" fn isofold_sum_along_f32(
     mask: *const isofold_array,
 ) -> c_int {
     // SAFETY: the header's rules.
-    unsafe {
-        status(|| {
-            sum_along(
-                results("sums", sums, count)?,
-                &listed(axes),
-                &read_terms(terms, weights, mask)?,
-            )
-        })
-    }
+    unsafe { round_along(sums, count, axes, terms, weights, mask) }
 }
 
 /// Adds the terms of each of those sums to its own partial, so that one message takes them all.

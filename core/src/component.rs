@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use bytemuck::Pod;
 
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::reduction::Words;
 use crate::simd::{self, split_at_line, vectorize};
 use crate::tuning::STREAMED_BYTES;

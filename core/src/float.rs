@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::Pod;
 
 /// `f32` or `f64`.
-pub trait Float:
+pub trait BinaryFloat:
     Pod + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Into<f64>
 {
     /// The bits of a mantissa, the hidden one included.
@@ -28,7 +28,7 @@ pub trait Float:
 
 macro_rules! floats {
     ($($type:ident: $bits:ty),*) => {$(
-        impl Float for $type {
+        impl BinaryFloat for $type {
             const PRECISION: u32 = $type::MANTISSA_DIGITS;
             const LEAST_EXPONENT: i32 = $type::MIN_EXP - $type::MANTISSA_DIGITS as i32;
             const CANONICAL_NAN: Self = $type::NAN;

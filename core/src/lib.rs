@@ -46,6 +46,7 @@ pub use reduction::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::component::Scalar;
+    pub use crate::error::invalid;
     pub use crate::exact::accumulator::{
         DIGITS, SAW_MINUS_INFINITY, SAW_MINUS_ZERO, SAW_NAN, SAW_OTHER_TERM, SAW_PLUS_INFINITY,
     };

@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
-use crate::{Error, ErrorKind, Result};
+use crate::Result;
+use crate::error::invalid;
 
 /// A field whose listed items a `GhostExchange` can pack into a message and unpack from one.
 ///
@@ -89,7 +90,7 @@ impl ItemList {
             }
             _ => return Ok(bytes > 0),
         };
-        Err(Error::new(ErrorKind::InvalidArgument, message))
+        Err(invalid(message))
     }
 }
 

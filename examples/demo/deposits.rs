@@ -56,7 +56,7 @@ pub(crate) fn time_exact(world: &World, queue: &RunQueue, own: &[[f64; 4]]) -> R
         (NumArray::from_slice(queue, own)?, NumArray::zeros(queue, [SIDE; 3])?);
     let mut run = || -> Result<_> {
         world.barrier()?.wait()?;
-        let (start, mut sums) = (Instant::now(), PartialArray::new(queue, [SIDE; 3])?);
+        let (start, mut sums) = (Instant::now(), ExactSumArray::new(queue, [SIDE; 3])?);
         queue.launch(0..own.len(), deposit(&mut sums, &particles))?;
         world.all_reduce_sums(sums)?.wait()?.round_into(&mut grid)?;
         Ok((digest(&grid.read()?), start.elapsed()))

@@ -56,7 +56,7 @@ fn run(options: &Options, world: &World, queue: &RunQueue) -> Result<()> {
     }
 
     let (own, mut sums) =
-        (share(particles.count, world.rank(), world.size()), PartialArray::new(queue, shape)?);
+        (share(particles.count, world.rank(), world.size()), ExactSumArray::new(queue, shape)?);
     let (bar, mut bad_row) = (progress(world, own.len() as u64), usize::MAX);
     for first in own.clone().step_by(BATCH) {
         let rows =

@@ -9,7 +9,7 @@ use isofold_accelerator::{DeviceId, Float, KernelStruct, NumArray, Reducer, Runn
 use isofold_core::internal::joined;
 use isofold_core::{Error, ErrorKind, ExactSum, Result, Sum};
 
-use crate::{Array, Keep, Real, Terms, invalid};
+use crate::{Array, ForeignTerms, Keep, Real, invalid};
 
 const MOST_AXES: usize = 4;
 
@@ -21,7 +21,7 @@ static IDLE: Mutex<Vec<(usize, Reducer)>> = Mutex::new(Vec::new());
 ///
 /// # Safety
 /// `stream` is null or a stream of the arrays' device.
-pub unsafe fn sum(terms: &Terms<'_>, stream: *mut c_void) -> Result<(ExactSum, u64)> {
+pub unsafe fn sum(terms: &ForeignTerms<'_>, stream: *mut c_void) -> Result<(ExactSum, u64)> {
     let sum_by = match (terms.are_plain::<f32>(), terms.are_plain::<f64>()) {
         (true, _) => sum_by::<f32>,
         (_, true) => sum_by::<f64>,
@@ -83,7 +83,7 @@ fn place_of(places: Strides, [l, k, j, i]: [usize; 4]) -> usize {
 }
 
 #[derive(Clone, Copy, KernelStruct)]
-struct Operands {
+struct Layouts {
     values: Strides,
     weights: Strides,
     mask: Strides,
@@ -100,7 +100,7 @@ fn term<T: Float>(
     values: &[T],
     weights: &[T],
     mask: &[u8],
-    form: Operands,
+    form: Layouts,
 ) -> (T, u64) {
     let (mut value, mut is_kept) = (values[place_of(form.values, index)], form.mask_bytes == 0);
     for byte in 0..form.mask_bytes {
@@ -117,7 +117,7 @@ fn term<T: Float>(
 /// As for `sum`.
 unsafe fn sum_by<T: Real + Float>(
     reducer: &mut Reducer,
-    terms: &Terms<'_>,
+    terms: &ForeignTerms<'_>,
     stream: *mut c_void,
 ) -> Result<(ExactSum, u64)> {
     let (values, weights) = (&terms.values, terms.weights.as_ref().map(|weights| &weights.array));
@@ -164,7 +164,7 @@ unsafe fn sum_by<T: Real + Float>(
             return Ok((pending.wait()?.cast(), x.len() as u64));
         }
     }
-    let form = Operands {
+    let form = Layouts {
         values: of_values,
         weights: of_weights,
         mask: of_mask,

@@ -8,10 +8,11 @@ mod many;
 mod terms;
 
 pub use array::{Array, Format};
+pub use isofold_core::internal::invalid;
 use isofold_core::internal::{Addend, Pair};
-use isofold_core::{Dot, Error, ErrorKind, ExactSum, ExactTerm, Summand};
+use isofold_core::{Dot, ExactSum, ExactTerm, Summand};
 pub use many::{add_along, add_at, empty_sums, merge_along, room_for, round_into, sum_along};
-pub use terms::{Keep, Terms};
+pub use terms::{ForeignTerms, Keep};
 
 /// `f32` or `f64`.
 pub trait Real:
@@ -31,9 +32,4 @@ impl Real for f32 {
 impl Real for f64 {
     const FORMAT: Format = Format::F64;
     const NAN: Self = Self::NAN;
-}
-
-/// The error for a wrong argument.
-pub fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::InvalidArgument, message)
 }

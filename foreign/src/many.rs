@@ -7,7 +7,7 @@ use isofold_core::internal::{
 use isofold_core::{Error, ErrorKind, ExactSum, ExactSums, Result};
 
 use crate::array::{Number, with_type};
-use crate::{Array, Format, Real, Terms, invalid};
+use crate::{Array, ForeignTerms, Format, Real, invalid};
 
 /// The bytes of the indices that are read at a time, and of their terms.
 const SCATTERED_BYTES: usize = 8 << 10;
@@ -27,7 +27,7 @@ pub fn empty_sums(len: usize) -> Result<ExactSums> {
 }
 
 /// Sets `sums` to those along these axes, in the row-major order of the other axes.
-pub fn sum_along<T: Real>(sums: &mut [T], axes: &[usize], terms: &Terms<'_>) -> Result<()> {
+pub fn sum_along<T: Real>(sums: &mut [T], axes: &[usize], terms: &ForeignTerms<'_>) -> Result<()> {
     let len = sums.len();
     if let Some(field) = terms.field::<T>() {
         let results = &mut Finishing(|result, sum| sums[result] = sum);
@@ -41,7 +41,7 @@ pub fn sum_along<T: Real>(sums: &mut [T], axes: &[usize], terms: &Terms<'_>) -> 
 pub fn add_along(
     sums: &mut ExactSums,
     axes: &[usize],
-    terms: &Terms<'_>,
+    terms: &ForeignTerms<'_>,
 ) -> Result<Option<Vec<u64>>> {
     let len = sums.len();
     if let Some(field) = terms.field::<f32>() {
@@ -53,7 +53,7 @@ pub fn add_along(
 }
 
 /// The same, into whole partials.
-pub fn merge_along(sums: &mut [ExactSum], axes: &[usize], terms: &Terms<'_>) -> Result<()> {
+pub fn merge_along(sums: &mut [ExactSum], axes: &[usize], terms: &ForeignTerms<'_>) -> Result<()> {
     let len = sums.len();
     terms
         .parts()
@@ -67,7 +67,7 @@ pub fn add_at(
     sums: &mut ExactSums,
     first: isize,
     indices: &Array<'_>,
-    terms: &Terms<'_>,
+    terms: &ForeignTerms<'_>,
 ) -> Result<()> {
     let (shape, is_swapped, len) = (indices.shape(), indices.is_swapped, sums.len());
     if indices.format.is_float() {

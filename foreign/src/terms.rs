@@ -26,13 +26,13 @@ pub(crate) struct Weights<'a> {
 
 /// The terms of a sum. All the arrays have one shape.
 #[derive(Debug)]
-pub struct Terms<'a> {
+pub struct ForeignTerms<'a> {
     pub(crate) values: Array<'a>,
     pub(crate) weights: Option<Weights<'a>>,
     pub(crate) masks: Vec<(Array<'a>, Keep)>,
 }
 
-impl<'a> Terms<'a> {
+impl<'a> ForeignTerms<'a> {
     /// Each of the values, exactly.
     pub fn new(values: Array<'a>) -> Self {
         Self { values, weights: None, masks: Vec::new() }
@@ -75,7 +75,7 @@ impl<'a> Terms<'a> {
 
     /// The sum, not rounded yet.
     pub fn partial(&self) -> ExactSum {
-        fn of_products<T: Real>(terms: &Terms<'_>) -> Option<ExactSum> {
+        fn of_products<T: Real>(terms: &ForeignTerms<'_>) -> Option<ExactSum> {
             let ((values, weights), mut sum) = (terms.slices::<T>()?, ExactSum::new());
             sum.add_products(values, weights?);
             Some(sum.cast())

@@ -1,6 +1,6 @@
 //! NumPy's arrays, read in place.
 
-use isofold_foreign::{Array, Format, Keep, Terms};
+use isofold_foreign::{Array, ForeignTerms, Format, Keep};
 use numpy::npyffi::_PyArray_GET_ITEM_DATA;
 use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
@@ -55,8 +55,8 @@ impl<A> Operands<'_, A> {
     pub(crate) fn terms<'a>(
         &'a self,
         view: impl Fn(&'a A) -> PyResult<Array<'a>>,
-    ) -> PyResult<Terms<'a>> {
-        let mut terms = Terms::new(view(&self.values)?);
+    ) -> PyResult<ForeignTerms<'a>> {
+        let mut terms = ForeignTerms::new(view(&self.values)?);
         if let Some(weights) = &self.weights {
             terms
                 .weigh(view(weights)?, format_of(&self.product)?, self.is_negated)

@@ -2,17 +2,18 @@
 
 use std::mem::MaybeUninit;
 
-use isofold_core::internal::{Field, Room, Source, scan, two_sum};
+use bytemuck::cast;
+use isofold_core::internal::{Field, LARGE, Pair, Room, Source, scan};
 use isofold_core::{ExactSum, Result, Sum};
-use isofold_foreign::{Real, Terms};
+use isofold_foreign::{ForeignTerms, Real};
 use numpy::PyArrayMethods;
 use pyo3::prelude::*;
 
 use crate::arrays::{OnHost, view};
 use crate::detached;
-use crate::reader::Reader;
+use crate::reader::SumReader;
 use crate::rounding::Leading;
-use crate::sums::{Floats, Sums, with_slice};
+use crate::sums::{FloatResults, Sums, with_slice};
 
 /// The terms that are read at a time.
 const BLOCK: usize = 1024;
@@ -24,22 +25,23 @@ const TERMS_WORTH_A_SCAN: usize = 64;
 #[pyfunction]
 pub(crate) fn cumsum(
     py: Python<'_>,
-    prefixes: Floats<'_>,
+    prefixes: FloatResults<'_>,
     operands: OnHost<'_>,
     line: usize,
     to_odd: bool,
     starts: Option<PyRef<'_, Sums>>,
 ) -> PyResult<()> {
-    let (terms, starts) = (operands.terms(view)?, starts.as_ref().map(|sums| Reader::of(&sums.0)));
+    let (terms, starts) =
+        (operands.terms(view)?, starts.as_ref().map(|sums| SumReader::of(&sums.0)));
     let lines = Lines { order: (0..terms.shape().len()).collect(), len: line, starts, terms };
     with_slice!(prefixes, prefixes => detached(py, prefixes.len(), || lines.scan(prefixes, to_odd)))
 }
 
 struct Lines<'a> {
-    terms: Terms<'a>,
+    terms: ForeignTerms<'a>,
     order: Vec<usize>,
     len: usize,
-    starts: Option<Reader<'a>>,
+    starts: Option<SumReader<'a>>,
 }
 
 impl Lines<'_> {
@@ -85,7 +87,7 @@ impl Lines<'_> {
     ) -> Result<()> {
         let walks = Vec::from_iter(parts.iter().map(|part| part.walk(&self.order)));
         let mut rooms = vec![[MaybeUninit::uninit(); BLOCK]; walks.len()];
-        let (mut sum, mut line, mut left) = (Running::default(), 0, 0);
+        let (mut sum, mut line, mut left) = (RunningSum::after(None), 0, 0);
         for (first, prefixes) in (0..).step_by(BLOCK).zip(prefixes.chunks_mut(BLOCK)) {
             let lent = walks
                 .iter()
@@ -94,7 +96,7 @@ impl Lines<'_> {
             let parts = lent.collect::<Result<Vec<_>>>()?;
             for (place, prefix) in prefixes.iter_mut().enumerate() {
                 if left == 0 {
-                    sum = Running { pair: [-0.0; 2], whole: self.start(line).map(Box::new) };
+                    sum = RunningSum::after(self.start(line));
                     (line, left) = (line + 1, self.len);
                 }
                 parts.iter().for_each(|terms| sum.add(terms[place]));
@@ -106,21 +108,24 @@ impl Lines<'_> {
 }
 
 /// A sum as two floats, for as long as those hold it.
-#[derive(Default)]
-struct Running {
-    pair: [f64; 2],
+struct RunningSum {
+    pair: Pair,
     whole: Option<Box<ExactSum>>,
 }
 
-impl Running {
+impl RunningSum {
+    fn after(start: Option<ExactSum>) -> Self {
+        Self { pair: Pair::EMPTY, whole: start.map(Box::new) }
+    }
+
     #[inline]
     fn add(&mut self, term: f64) {
-        let (high, error) = two_sum(self.pair[0], term);
-        match (&mut self.whole, two_sum(self.pair[1], error)) {
+        match (&mut self.whole, self.pair.plus(term)) {
             (Some(whole), _) => whole.add(term),
-            (None, (low, 0.0)) if high.abs() < 1e300 => self.pair = [high, low],
+            (None, (pair, 0.0)) if cast::<_, [f64; 2]>(pair)[0].abs() < LARGE => self.pair = pair,
             (None, _) => {
-                self.whole = Some(Box::new(ExactSum::from_iter([self.pair[0], self.pair[1], term])))
+                let [high, low] = cast(self.pair);
+                self.whole = Some(Box::new(ExactSum::from_iter([high, low, term])));
             }
         }
     }
@@ -129,6 +134,6 @@ impl Running {
     fn leading(&self) -> Leading {
         self.whole
             .as_deref()
-            .map_or_else(|| Leading::of_pair(self.pair), |&whole| Leading::of_sum(whole))
+            .map_or_else(|| Leading::of_pair(cast(self.pair)), |&whole| Leading::of_sum(whole))
     }
 }

@@ -8,13 +8,13 @@ use isofold_core::{ExactSum, ExactSums};
 
 use crate::rounding::{Leading, quotient};
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct SumReader<'a> {
     pairs: Cow<'a, [Pair]>,
     /// In order.
     spills: Cow<'a, [Spill]>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SumReader<'a> {
     pub(crate) fn of(sums: &'a ExactSums) -> Self {
         let (pairs, spills) = sums.parts();
         Self { pairs: pairs.into(), spills }

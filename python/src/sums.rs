@@ -2,14 +2,14 @@
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec};
 use isofold_core::{ExactSum, ExactSums, PARTIAL_WORDS};
-use isofold_foreign::{Format, Terms, add_along, add_at, empty_sums, invalid};
+use isofold_foreign::{ForeignTerms, Format, add_along, add_at, empty_sums, invalid};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::{NumPyArray, OnHost, view};
 use crate::device::{self, OnDevice};
-use crate::reader::Reader;
+use crate::reader::SumReader;
 use crate::{detached, raised};
 
 /// The sum of all the floats, or of their products with others of their type, in that type.
@@ -21,7 +21,7 @@ pub(crate) fn total(
     weights: Option<NumPyArray<'_>>,
 ) -> PyResult<f64> {
     let items = view(&values)?;
-    let (format, mut terms) = (items.format(), Terms::new(items));
+    let (format, mut terms) = (items.format(), ForeignTerms::new(items));
     if let Some(weights) = &weights {
         terms.weigh(view(weights)?, format, false).map_err(raised)?;
     }
@@ -32,7 +32,7 @@ pub(crate) fn total(
 
 /// A contiguous array of results.
 #[derive(FromPyObject)]
-pub(crate) enum Floats<'py> {
+pub(crate) enum FloatResults<'py> {
     Double(Bound<'py, PyArray1<f64>>),
     Single(Bound<'py, PyArray1<f32>>),
 }
@@ -44,7 +44,7 @@ macro_rules! with_slice {
     };
     ($floats:expr, $slice:ident, $body:expr, $($kind:ident)*) => {
         match $floats {$(
-            Floats::$kind(array) => {
+            FloatResults::$kind(array) => {
                 let mut array = array.try_readwrite()?;
                 let $slice = array.as_slice_mut()?;
                 $body
@@ -58,7 +58,7 @@ pub(crate) use with_slice;
 #[pyfunction]
 pub(crate) fn sum_along(
     py: Python<'_>,
-    sums: Floats<'_>,
+    sums: FloatResults<'_>,
     axes: Vec<usize>,
     operands: OnHost<'_>,
 ) -> PyResult<()> {
@@ -102,7 +102,7 @@ impl Sums {
         indices: NumPyArray<'_>,
         values: NumPyArray<'_>,
     ) -> PyResult<()> {
-        let (places, terms) = (view(&indices)?, Terms::new(view(&values)?));
+        let (places, terms) = (view(&indices)?, ForeignTerms::new(view(&values)?));
         detached(py, indices.len(), || add_at(&mut self.0, 0, &places, &terms))
     }
 
@@ -144,8 +144,10 @@ impl Sums {
             None => (None, None),
         };
         let values = detached(py, self.0.len(), || {
-            let (own, divisors) =
-                (Reader::of(&self.0), counts.map(Reader::of_counts).or(sums.map(Reader::of)));
+            let (own, divisors) = (
+                SumReader::of(&self.0),
+                counts.map(SumReader::of_counts).or(sums.map(SumReader::of)),
+            );
             Ok(match divisors {
                 Some(divisors) => own.over(&divisors, to_odd),
                 None if to_odd => own.rounded_to_odd(),
@@ -157,7 +159,7 @@ impl Sums {
 
     /// Of the first sum.
     fn to_words(&self) -> [i64; PARTIAL_WORDS] {
-        Reader::of(&self.0).exact(0).to_words()
+        SumReader::of(&self.0).exact(0).to_words()
     }
 
     #[staticmethod]

@@ -50,7 +50,7 @@ fn elements_are_assembled_across_ranks(world: &World) -> isofold::Result<()> {
     let (first, next) = (2 * world.rank() as u64, 2 * ((world.rank() + 1) % world.size()) as u64);
     let mut exchange = GhostExchange::new(world, [first, first + 1], [next])?;
     let (mut sums, mut force) =
-        (PartialArray::new(&queue, [3, 2])?, NumArray::zeros(&queue, [3, 2])?);
+        (ExactSumArray::new(&queue, [3, 2])?, NumArray::zeros(&queue, [3, 2])?);
     queue.launch([0..3, 0..2], assemble(&mut sums))?;
     exchange.accumulate(&mut sums)?;
     sums.round_into(&mut force)?;
@@ -89,7 +89,7 @@ fn device_grids_exchange_and_accumulate_by_cells() -> Result<()> {
         );
         let (mut ghosts, [rows, columns]) = (grid.ghost_exchange(world)?, grid.shape());
         let (mut sums, mut field) =
-            (PartialArray::new(&queue, grid.shape())?, NumArray::zeros(&queue, grid.shape())?);
+            (ExactSumArray::new(&queue, grid.shape())?, NumArray::zeros(&queue, grid.shape())?);
         queue.launch(grid.interior(), spread(&mut sums))?;
         ghosts.accumulate(&mut sums)?;
         sums.round_into(&mut field)?;

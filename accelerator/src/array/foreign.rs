@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use bytemuck::Pod;
 use isofold_core::Result;
 
-use super::move_code::Unit;
+use super::move_code::MoveUnit;
 use super::{NumArray, Shape};
 use crate::memory::Buffer;
 use crate::{RunQueue, invalid};
@@ -55,7 +55,7 @@ impl<T: Pod> NumArray<T> {
         // Devices move an element as the widest integers that make it up.
         let alignment = match queue.host_threads() {
             Some(_) => align_of::<T>(),
-            None => align_of::<T>().max(Unit::of(size_of::<T>()).bytes()),
+            None => align_of::<T>().max(MoveUnit::of(size_of::<T>()).bytes()),
         };
         let problem = match handle.checked_add(offset as u64) {
             _ if bytes == 0 => None,

@@ -9,12 +9,12 @@ use isofold_core::Result;
 use super::{ArrayView, ArrayViewMut};
 use crate::memory::{Access, Mapping};
 
-enum Elements<'a, T> {
+enum GuardedElements<'a, T> {
     InPlace(Mapping<'a>, usize),
     Copied(Vec<T>),
 }
 
-impl<'a, T: Pod> Elements<'a, T> {
+impl<'a, T: Pod> GuardedElements<'a, T> {
     fn of(view: ArrayView<'a, T>, access: Access) -> Result<Self> {
         if !view.span().is_mappable() {
             return view.to_vec().map(Self::Copied);
@@ -37,11 +37,11 @@ impl<'a, T: Pod> Elements<'a, T> {
 }
 
 /// The elements of an array for the host to read: in place, or as a copy of device memory.
-pub struct ReadGuard<'a, T>(Elements<'a, T>);
+pub struct ReadGuard<'a, T>(GuardedElements<'a, T>);
 
 impl<'a, T: Pod> ReadGuard<'a, T> {
     pub(super) fn new(view: ArrayView<'a, T>) -> Result<Self> {
-        Elements::of(view, Access::Read).map(Self)
+        GuardedElements::of(view, Access::Read).map(Self)
     }
 }
 
@@ -63,13 +63,13 @@ impl<T: Pod + fmt::Debug> fmt::Debug for ReadGuard<'_, T> {
 /// goes back when the guard is dropped. A failure to go back comes from the queue's next barrier,
 /// wait or read.
 pub struct WriteGuard<'a, T: Pod> {
-    elements: Elements<'a, T>,
+    elements: GuardedElements<'a, T>,
     view: ArrayViewMut<'a, T>,
 }
 
 impl<'a, T: Pod> WriteGuard<'a, T> {
     pub(super) fn new(view: ArrayViewMut<'a, T>) -> Result<Self> {
-        Ok(Self { elements: Elements::of(view.0, Access::Write)?, view })
+        Ok(Self { elements: GuardedElements::of(view.0, Access::Write)?, view })
     }
 }
 
@@ -85,10 +85,10 @@ impl<T: Pod> DerefMut for WriteGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.elements {
             // SAFETY: the mapping holds `len` aligned values, and the view is exclusive.
-            Elements::InPlace(mapping, len) => unsafe {
+            GuardedElements::InPlace(mapping, len) => unsafe {
                 std::slice::from_raw_parts_mut(mapping.address().cast(), *len)
             },
-            Elements::Copied(values) => values,
+            GuardedElements::Copied(values) => values,
         }
     }
 }
@@ -96,13 +96,14 @@ impl<T: Pod> DerefMut for WriteGuard<'_, T> {
 impl<T: Pod> Drop for WriteGuard<'_, T> {
     fn drop(&mut self) {
         let queue = self.view.0.queue();
-        let outcome = match std::mem::replace(&mut self.elements, Elements::Copied(Vec::new())) {
-            Elements::InPlace(mapping, _) => {
-                queue.runner().0.tally.bytes_from_host.add(self.view.span().len());
-                mapping.close()
-            }
-            Elements::Copied(values) => self.view.copy_from_slice(&values),
-        };
+        let outcome =
+            match std::mem::replace(&mut self.elements, GuardedElements::Copied(Vec::new())) {
+                GuardedElements::InPlace(mapping, _) => {
+                    queue.runner().0.tally.bytes_from_host.add(self.view.span().len());
+                    mapping.close()
+                }
+                GuardedElements::Copied(values) => self.view.copy_from_slice(&values),
+            };
         if let Err(error) = outcome {
             queue.defer(error);
         }

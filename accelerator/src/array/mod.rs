@@ -1,6 +1,6 @@
 //! Typed arrays and what moves their elements.
 
-mod blocks;
+mod boxes;
 mod foreign;
 mod guard;
 mod index_list;
@@ -25,8 +25,8 @@ pub(crate) use moves::Direction;
 pub(crate) use packing::with_item_size;
 pub use shape::Shape;
 pub(crate) use shape::range_within;
+pub(crate) use targets::HostTargets;
 pub use targets::Targets;
-pub(crate) use targets::{Elements, Store};
 pub use view::{ArrayView, ArrayViewMut};
 
 use crate::memory::Buffer;

@@ -10,9 +10,9 @@ use crate::terms::{DeviceTerms, Region};
 /// The widest integer that elements of some size are made of, as a power of two. Moving these
 /// lets a few kernels serve every type, with neighbouring threads on neighbouring addresses.
 #[derive(Clone, Copy)]
-pub(super) struct Unit(usize);
+pub(super) struct MoveUnit(usize);
 
-impl Unit {
+impl MoveUnit {
     pub(super) fn of(element_bytes: usize) -> Self {
         Self(element_bytes.trailing_zeros().min(3) as usize)
     }
@@ -44,7 +44,7 @@ impl Unit {
 pub(super) struct Fill<'a> {
     pub(super) target: Span<'a>,
     pub(super) pattern: &'a [u8],
-    pub(super) unit: Unit,
+    pub(super) unit: MoveUnit,
     pub(super) region: Region<'a>,
 }
 
@@ -93,7 +93,7 @@ pub(super) struct Move<'a> {
     pub(super) target: Span<'a>,
     pub(super) source: Span<'a>,
     pub(super) list: Span<'a>,
-    pub(super) unit: Unit,
+    pub(super) unit: MoveUnit,
     pub(super) region: Region<'a>,
 }
 

@@ -4,11 +4,10 @@ use bytemuck::Pod;
 use isofold_core::Result;
 use isofold_profile::Activity;
 
-use super::move_code::{Fill, Move, Unit};
+use super::move_code::{Fill, Move, MoveUnit};
 use super::view::require_equal_lengths;
 use super::{ArrayView, ArrayViewMut, IndexList};
-use crate::backend::Memory;
-use crate::memory::Span;
+use crate::memory::{HostElements, Span};
 use crate::queue::Label;
 use crate::terms::Region;
 use crate::tuning::LARGEST_FILL_ARGUMENT;
@@ -59,12 +58,10 @@ impl RunQueue {
         let label = self.label(Activity::Copy, || ("fill", span.len()));
         if let Some(threads) = self.host_threads() {
             let _timer = label.time_on_host();
-            let start = &Memory::on_host(span.host_ptr(self)?);
-            return threads.for_each_run(target.len(), size_of::<T>(), move |run| {
-                let first = { *start }.host.cast::<T>().wrapping_add(run.start);
+            let elements = HostElements::<T>::of(span, self)?;
+            return threads.for_each_run(target.len(), size_of::<T>(), |run| {
                 // SAFETY: the target is exclusive, and runs lie inside it and do not overlap.
-                let elements = unsafe { std::slice::from_raw_parts_mut(first, run.len()) };
-                elements.fill(bytemuck::pod_read_unaligned(pattern));
+                unsafe { elements.part(run) }.fill(bytemuck::pod_read_unaligned(pattern));
                 Ok(())
             });
         }
@@ -73,7 +70,7 @@ impl RunQueue {
         if in_host_memory || pattern.len() > LARGEST_FILL_ARGUMENT {
             return target.write().map(|mut elements| elements.fill(value));
         }
-        let unit = Unit::of(pattern.len());
+        let unit = MoveUnit::of(pattern.len());
         let region = Region::of_range(span.len() / unit.bytes());
         launch::on_device(self, &Fill { target: span, pattern, unit, region }, label)
     }
@@ -148,10 +145,12 @@ impl RunQueue {
         };
         list.span().block_on(self)?;
         let _timer = direction.label(self, list.len() * item_bytes).time_on_host();
-        let ends = &[target.host_ptr(self)?, source.host_ptr(self)?].map(Memory::on_host);
+        let (target, source) =
+            (HostElements::<T>::of(target, self)?, HostElements::<T>::of(source, self)?);
         let (indices, item_len) = (list.indices(), indexed.item_len());
-        threads.for_each_run(list.len(), 2 * item_bytes + size_of::<usize>(), move |run| {
-            let [target, source] = ends.map(|end| end.host.cast::<T>());
+        threads.for_each_run(list.len(), 2 * item_bytes + size_of::<usize>(), |run| {
+            // Copies, which no store can change, stay in registers.
+            let (target, source, item_len) = (target, source, item_len);
             for (position, &index) in run.clone().zip(&indices[run]) {
                 let (to, from) = if direction == Direction::Take {
                     (position, index)
@@ -160,7 +159,7 @@ impl RunQueue {
                 };
                 // SAFETY: the target is exclusive, and the list and sizes are checked above.
                 unsafe {
-                    let (to, from) = (target.add(to * item_len), source.add(from * item_len));
+                    let (to, from) = (target.at(to * item_len), source.at(from * item_len));
                     if item_len == 1 {
                         to.write(from.read())
                     } else {
@@ -182,7 +181,7 @@ impl RunQueue {
         list: Span<'_>,
         [element_bytes, item_bytes]: [usize; 2],
     ) -> Result<()> {
-        let (unit, items) = (Unit::of(element_bytes), list.len() / size_of::<usize>());
+        let (unit, items) = (MoveUnit::of(element_bytes), list.len() / size_of::<usize>());
         let region = match item_bytes / unit.bytes() {
             1 => Region::of_range(items),
             width => Region::of_box(&[0..items, 0..width])?,

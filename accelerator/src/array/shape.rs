@@ -4,8 +4,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use isofold_core::Result;
 
 use crate::invalid;
-
-const MOST_DIMENSIONS: usize = 4;
+use crate::terms::MOST_DIMENSIONS;
 
 /// The extents of an array, made from a length or from an array of 1 to 4 of them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

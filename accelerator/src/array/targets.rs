@@ -2,12 +2,10 @@
 
 #![allow(missing_docs, reason = "the hidden methods are plumbing")]
 
-use std::ops::Range;
-
 use isofold_core::{Element, Located, Result};
 
 use super::{ArrayViewMut, NumArray};
-use crate::memory::Span;
+use crate::memory::{HostElements, Span};
 use crate::{DeviceStorage, RunQueue};
 
 /// Where results of the type `V` go, on the device. It is sealed.
@@ -25,7 +23,7 @@ use crate::{DeviceStorage, RunQueue};
 )]
 pub trait Targets<V> {
     #[doc(hidden)]
-    type OnHost: Store<V>;
+    type OnHost: HostTargets<V>;
 
     /// Shows each array in the order of the results' parts, with its length. No other crate can
     /// name a `Span`, which seals the trait.
@@ -37,57 +35,31 @@ pub trait Targets<V> {
 }
 
 /// Targets in the host's memory.
-pub trait Store<V>: Copy + Sync {
+pub trait HostTargets<V>: Copy + Sync {
     /// # Safety
     /// The targets are still borrowed and have this index, which nothing else is storing.
     unsafe fn store(self, index: usize, value: V);
 }
 
-/// An array in the host's memory, whose parts threads share out.
-#[derive(Clone, Copy)]
-pub struct Elements<T>(*mut T);
-
-// SAFETY: only `store` and `part` follow the pointer, and their callers keep threads apart.
-unsafe impl<T: Send> Sync for Elements<T> {}
-
-impl<T> Elements<T> {
-    pub(crate) fn of_slice(elements: &mut [T]) -> Self {
-        Self(elements.as_mut_ptr())
-    }
-
-    pub(crate) fn of(span: Span<'_>, queue: &RunQueue) -> Result<Self> {
-        Ok(Self(span.host_ptr(queue)?.cast()))
-    }
-
-    /// # Safety
-    /// The array is still borrowed and has these elements, which nothing else reaches for `'a`. They
-    /// are valid values of `T`.
-    #[inline(always)]
-    pub(crate) unsafe fn part<'a>(&self, range: Range<usize>) -> &'a mut [T] {
-        // SAFETY: those are the conditions of a mutable slice, and host arrays are aligned.
-        unsafe { std::slice::from_raw_parts_mut(self.0.add(range.start), range.len()) }
-    }
-}
-
-impl<T: Element> Store<T> for Elements<T> {
+impl<T: Element> HostTargets<T> for HostElements<T> {
     #[inline(always)]
     unsafe fn store(self, index: usize, value: T) {
         // SAFETY: the array is exclusive, and has this element.
-        unsafe { self.0.add(index).write(value) }
+        unsafe { self.at(index).write(value) }
     }
 }
 
 macro_rules! arrays {
     ($($type:ty),*) => {$(
         impl<T: Element> Targets<T> for $type {
-            type OnHost = Elements<T>;
+            type OnHost = HostElements<T>;
 
             fn arrays(&self, visit: &mut dyn FnMut(Span<'_>, usize) -> Result<()>) -> Result<()> {
                 visit(self.view().span(), self.view().len())
             }
 
-            fn on_host(&self, queue: &RunQueue) -> Result<Elements<T>> {
-                Elements::of(self.view().span(), queue)
+            fn on_host(&self, queue: &RunQueue) -> Result<HostElements<T>> {
+                HostElements::of(self.view().span(), queue)
             }
         }
     )*};
@@ -95,7 +67,7 @@ macro_rules! arrays {
 
 arrays!(&mut NumArray<T>, &mut DeviceStorage<T>, ArrayViewMut<'_, T>, &mut ArrayViewMut<'_, T>);
 
-impl<T, A: Store<T>, B: Store<u64>> Store<Located<T>> for (A, B) {
+impl<T, A: HostTargets<T>, B: HostTargets<u64>> HostTargets<Located<T>> for (A, B) {
     #[inline(always)]
     unsafe fn store(self, index: usize, Located { value, id }: Located<T>) {
         // SAFETY: the contract holds for each half.
@@ -117,7 +89,7 @@ impl<T: Element, A: Targets<T>, B: Targets<u64>> Targets<Located<T>> for (A, B) 
 
 macro_rules! tuples {
     ($($($index:tt $target:ident $value:ident),*;)*) => {$(
-        impl<$($value, $target: Store<$value>),*> Store<($($value,)*)> for ($($target,)*) {
+        impl<$($value, $target: HostTargets<$value>),*> HostTargets<($($value,)*)> for ($($target,)*) {
             #[inline(always)]
             unsafe fn store(self, index: usize, value: ($($value,)*)) {
                 // SAFETY: the contract holds for each member.

@@ -15,20 +15,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use isofold_core::{Error, ErrorKind, Result};
-use isofold_devinfo::{Backend as BackendName, DeviceInfo};
+use isofold_devinfo::{Backend, DeviceInfo};
 
 use crate::counters::Counter;
 use crate::tuning::GPU_GROUP_SIZE;
 use crate::{Language, MemoryKind, Priority};
 
 /// Opens the back end of a listed device.
-pub(crate) fn open(info: &'static DeviceInfo) -> Result<Box<dyn Backend>> {
+pub(crate) fn open(info: &'static DeviceInfo) -> Result<Box<dyn Driver>> {
     match info.id().backend() {
-        BackendName::Host => Ok(Box::new(host::Host)),
+        Backend::Host => Ok(Box::new(host::Host)),
         #[cfg(feature = "opencl")]
-        BackendName::OpenCl => Ok(Box::new(opencl::OpenCl::open(info)?)),
+        Backend::OpenCl => Ok(Box::new(opencl::OpenCl::open(info)?)),
         #[cfg(feature = "cuda")]
-        BackendName::Cuda => Ok(Box::new(cuda::Cuda::open(info)?)),
+        Backend::Cuda => Ok(Box::new(cuda::Cuda::open(info)?)),
         other => Err(Error::new(
             ErrorKind::DeviceNotFound,
             format!("{} needs the `{other}` feature of isofold-accelerator", info.id()),
@@ -112,7 +112,7 @@ pub(crate) struct Place {
 }
 
 /// An opened device.
-pub(crate) trait Backend: Send + Sync {
+pub(crate) trait Driver: Send + Sync {
     /// `None` on the host, which runs native code.
     fn target(&self) -> Option<Target>;
 
@@ -230,7 +230,7 @@ pub(crate) trait Interval: Any + Send {
 /// One argument of a launch.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
-pub(crate) enum Argument {
+pub(crate) enum LaunchArgument {
     /// What the prelude's `INPUT` or `OUTPUT` declares.
     Array(Place),
     /// A bare pointer.
@@ -281,7 +281,7 @@ pub(crate) trait Module: Send {
         &mut self,
         entry: usize,
         geometry: Geometry,
-        arguments: &[Argument],
+        arguments: &[LaunchArgument],
         values: &[u8],
     ) -> Result<()>;
 }

@@ -84,7 +84,7 @@ pub(crate) fn on_device(queue: &RunQueue, terms: &dyn DeviceTerms, label: Label)
 /// The threads for so many positions in row-major order, if there are any.
 pub(crate) fn geometry(queue: &RunQueue, target: Target, count: usize) -> Option<Geometry> {
     let groups = if target.cpu_shaped {
-        let most = queue.device().info.compute_units() * CPU_GROUPS_PER_UNIT;
+        let most = queue.device().compute_units() * CPU_GROUPS_PER_UNIT;
         count.div_ceil(CPU_POSITIONS_PER_GROUP).min(most)
     } else {
         count.min(MOST_GPU_THREADS).div_ceil(target.group_size)

@@ -5,11 +5,10 @@ use std::mem::MaybeUninit;
 use isofold_core::{Element, Result};
 use isofold_profile::Activity;
 
-use crate::array::Elements;
 use crate::backend::host::Threads;
 use crate::backend::{Geometry, Module};
-use crate::memory::{Access, Span};
-use crate::program::{Parameters, ProgramKey, Runs, Skeleton, SkeletonText};
+use crate::memory::{Access, HostElements, Span};
+use crate::program::{GroupRuns, Parameters, ProgramKey, Skeleton, SkeletonText};
 use crate::queue::Label;
 use crate::terms::{self, Algorithm, DeviceTerms, HostTerms, Positions, Supply, TermType};
 use crate::{ArrayViewMut, RunQueue};
@@ -53,7 +52,7 @@ impl<T: Send> Algorithm<T> for Store<'_> {
     }
 
     fn on_host(self, threads: &Threads, terms: &impl HostTerms<T>) -> Result<()> {
-        let slots = Elements::<MaybeUninit<T>>::of(self.target, self.queue)?;
+        let slots = HostElements::<MaybeUninit<T>>::of(self.target, self.queue)?;
         // SAFETY: the runs lie below the count, and do not overlap.
         let work: &(dyn Fn(std::ops::Range<usize>) -> _ + Sync) =
             &|run| unsafe { terms.compute(run.clone(), slots.part(run)) };
@@ -61,7 +60,7 @@ impl<T: Send> Algorithm<T> for Store<'_> {
     }
 
     fn on_device(self, terms: &dyn DeviceTerms, label: Label) -> Result<()> {
-        let runs = Runs::of(self.queue, terms.region().count)?;
+        let runs = GroupRuns::of(self.queue, terms.region().count)?;
         let mut skeleton = EachTerm { runs, target: self.target, term: self.term };
         // SAFETY: the skeleton runs each position once, and writes that position's element.
         unsafe { self.queue.run_program(&Positions::row_major(terms), &mut skeleton, label) }
@@ -69,7 +68,7 @@ impl<T: Send> Algorithm<T> for Store<'_> {
 }
 
 struct EachTerm<'a> {
-    runs: Runs,
+    runs: GroupRuns,
     target: Span<'a>,
     term: TermType,
 }
@@ -80,7 +79,7 @@ impl Skeleton for EachTerm<'_> {
     }
 
     fn text(&self) -> SkeletonText {
-        self.term.skeleton(&(Runs::counting_code("u32") + include_str!("store.h")), None)
+        self.term.skeleton(&(GroupRuns::counting_code("u32") + include_str!("store.h")), None)
     }
 
     fn plan(&mut self, _: &mut dyn Module) -> Result<[Option<Geometry>; 2]> {

@@ -2,6 +2,7 @@
 
 mod block;
 mod buffer;
+mod host_elements;
 mod loan;
 mod mapping;
 mod pool;
@@ -11,6 +12,7 @@ use std::fmt;
 
 pub(crate) use block::{Access, Block};
 pub(crate) use buffer::{Buffer, Span};
+pub(crate) use host_elements::HostElements;
 pub(crate) use mapping::Mapping;
 pub use pool::MemoryPool;
 pub use storage::{DeviceAddress, DeviceStorage, GenericDeviceStorage};

@@ -30,13 +30,13 @@ use crate::tuning::{
 /// ```
 pub struct MemoryPool {
     device: &'static Device,
-    state: Mutex<State>,
+    state: Mutex<PoolState>,
 }
 
 /// Blocks of one kind and size, the longest unused first, each with the number of its release.
 type Class = VecDeque<(u64, Arc<Block>)>;
 
-struct State {
+struct PoolState {
     idle: HashMap<(MemoryKind, usize), Class>,
     releases: u64,
     capacity: usize,
@@ -48,7 +48,7 @@ impl MemoryPool {
     pub(crate) fn new(device: &'static Device) -> Self {
         let memory = usize::try_from(device.info.memory_size()).unwrap_or(usize::MAX);
         let capacity = (memory / POOL_SHARE_OF_MEMORY).max(SMALLEST_POOL_CAPACITY);
-        let state = State { idle: HashMap::new(), releases: 0, capacity, cached: 0, in_use: 0 };
+        let state = PoolState { idle: HashMap::new(), releases: 0, capacity, cached: 0, in_use: 0 };
         Self { device, state: Mutex::new(state) }
     }
 

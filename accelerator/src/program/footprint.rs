@@ -2,7 +2,7 @@
 
 use isofold_core::{Error, ErrorKind, Result};
 
-use super::{Element, Parameters, Skeleton, element_parameters};
+use super::{ElementCode, Parameters, Skeleton, element_parameters};
 use crate::Language;
 use crate::backend::{Limits, Target};
 use crate::memory::{Access, Span};
@@ -17,7 +17,7 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    pub(crate) fn of(element: &dyn Element, skeleton: &dyn Skeleton, target: Target) -> Self {
+    pub(crate) fn of(element: &dyn ElementCode, skeleton: &dyn Skeleton, target: Target) -> Self {
         let mut footprint = Self {
             is_opencl: target.language == Language::OpenCl,
             size_bytes: if element.form().narrow { 4 } else { 8 },

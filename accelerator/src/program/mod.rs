@@ -10,13 +10,14 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use isofold_core::{Error, ErrorKind, Result};
-
 use isofold_kernel::internal::FaultSite;
 
 pub(crate) use footprint::Footprint;
 pub(crate) use parameters::Parameters;
-pub(crate) use runs::Runs;
-pub(crate) use source::{Element, Form, ProgramText, Skeleton, SkeletonText, element_parameters};
+pub(crate) use runs::GroupRuns;
+pub(crate) use source::{
+    ElementCode, Form, ProgramText, Skeleton, SkeletonText, element_parameters,
+};
 
 use crate::backend::{Binary, FaultRecord, Module, Stream};
 use crate::counters::Counter;

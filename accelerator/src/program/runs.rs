@@ -11,7 +11,7 @@ use crate::tuning::{
 };
 
 #[derive(Clone, Copy)]
-pub(crate) struct Runs {
+pub(crate) struct GroupRuns {
     pub(crate) count: usize,
     /// At least one.
     pub(crate) groups: usize,
@@ -19,7 +19,7 @@ pub(crate) struct Runs {
     group_size: usize,
 }
 
-impl Runs {
+impl GroupRuns {
     /// It needs `iso_State` before it.
     pub(crate) const CODE: &str = include_str!("runs.h");
 
@@ -29,7 +29,7 @@ impl Runs {
             true => (CPU_GROUPS_PER_UNIT, CPU_POSITIONS_PER_GROUP),
             false => (GPU_GROUPS_PER_UNIT, target.group_size * GPU_TERMS_PER_THREAD),
         };
-        let filling = queue.device().info.compute_units().max(1) * per_unit;
+        let filling = queue.device().compute_units() * per_unit;
         let length =
             count.div_ceil(filling).clamp(1, MOST_TERMS_PER_GROUP).next_multiple_of(shortest);
         Ok(Self {

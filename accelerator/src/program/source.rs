@@ -4,7 +4,7 @@ use isofold_core::Result;
 use isofold_kernel::internal::{DIALECT, FaultSite};
 
 use super::ProgramKey;
-use super::parameters::{Parameter, Parameters, Signature};
+use super::parameters::{CParameter, Parameters, Signature};
 use crate::backend::{Geometry, Module, Target};
 
 /// What a launch has settled, and its program so need not handle.
@@ -26,7 +26,7 @@ impl Form {
 }
 
 /// The work of one position.
-pub(crate) trait Element {
+pub(crate) trait ElementCode {
     /// What errors and profilers call the program.
     fn name(&self) -> &str;
 
@@ -97,7 +97,7 @@ pub(crate) struct ProgramText {
 
 /// Lists the parameters that `PARAMETERS` stands for.
 pub(crate) fn element_parameters(
-    element: &dyn Element,
+    element: &dyn ElementCode,
     skeleton: &dyn Skeleton,
     list: &mut dyn Parameters,
 ) -> Result<()> {
@@ -109,7 +109,7 @@ pub(crate) fn element_parameters(
 }
 
 impl ProgramText {
-    pub(crate) fn new(element: &dyn Element, skeleton: &dyn Skeleton, target: Target) -> Self {
+    pub(crate) fn new(element: &dyn ElementCode, skeleton: &dyn Skeleton, target: Target) -> Self {
         let mut program = Self::for_any_target(element, skeleton);
         let (cpu_shaped, single_pass) = (u8::from(target.cpu_shaped), u8::from(target.single_pass));
         let shape = format!(
@@ -122,7 +122,7 @@ impl ProgramText {
     }
 
     /// The text lacks the macros that say how the device wants its kernels shaped.
-    pub(crate) fn for_any_target(element: &dyn Element, skeleton: &dyn Skeleton) -> Self {
+    pub(crate) fn for_any_target(element: &dyn ElementCode, skeleton: &dyn Skeleton) -> Self {
         let SkeletonText { lent_code, term_fields, code, second_entry } = skeleton.text();
         let (name, sites) = (element.name().to_owned(), element.sites());
         let identifier = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
@@ -156,15 +156,15 @@ impl ProgramText {
             narrow = u8::from(narrow),
             prelude = include_str!("prelude.h"),
             definitions = element.definitions(),
-            passed = inner.spelled(Parameter::passed, " \\\n    , "),
-            inner = inner.spelled(Parameter::inner, ",\n    "),
+            passed = inner.spelled(CParameter::passed, " \\\n    , "),
+            inner = inner.spelled(CParameter::inner, ",\n    "),
             statements = element.statements(term_fields.is_some()).join("\n    "),
-            forwarded = outer.spelled(Parameter::forwarded, " "),
-            outer = outer.spelled(Parameter::outer, " \\\n    "),
-            located = own.spelled(Parameter::located, ""),
-            declared = own.spelled(Parameter::inner, ", "),
-            names = own.spelled(Parameter::name, ", "),
-            own = own.spelled(Parameter::own, ", "),
+            forwarded = outer.spelled(CParameter::forwarded, " "),
+            outer = outer.spelled(CParameter::outer, " \\\n    "),
+            located = own.spelled(CParameter::located, ""),
+            declared = own.spelled(CParameter::inner, ", "),
+            names = own.spelled(CParameter::name, ", "),
+            own = own.spelled(CParameter::own, ", "),
         );
         let entries = std::iter::once(entry).chain(second_entry.map(str::to_owned)).collect();
         Self { name, text, entries, constants, sites }

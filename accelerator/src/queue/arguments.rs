@@ -5,14 +5,14 @@ use std::sync::Arc;
 use isofold_core::Result;
 
 use super::{Label, RunQueue, SyncPoint};
-use crate::backend::{Argument, Geometry, Module, Place, Stream};
+use crate::backend::{Geometry, LaunchArgument, Module, Place, Stream};
 use crate::memory::{Access, Block, Span};
 use crate::program::Parameters;
 use crate::{MemoryKind, invalid};
 
 #[derive(Default)]
 pub(crate) struct Lists {
-    arguments: Vec<Argument>,
+    arguments: Vec<LaunchArgument>,
     values: Vec<u8>,
     uses: Vec<(Arc<Block>, Access)>,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Arguments<'a> {
 impl Parameters for Arguments<'_> {
     fn array(&mut self, _: &str, _: &str, span: Span<'_>, access: Access) -> Result<()> {
         let place = self.track(span, access)?;
-        self.lists.arguments.push(Argument::Array(place));
+        self.lists.arguments.push(LaunchArgument::Array(place));
         Ok(())
     }
 
@@ -39,7 +39,7 @@ impl Parameters for Arguments<'_> {
 
     fn constant(&mut self, _: &str, _: &str, span: Span<'_>, _: usize, version: u64) -> Result<()> {
         let memory = self.track(span, Access::Read)?.memory;
-        self.lists.arguments.push(Argument::Constant { memory, bytes: span.len(), version });
+        self.lists.arguments.push(LaunchArgument::Constant { memory, bytes: span.len(), version });
         Ok(())
     }
 
@@ -57,7 +57,7 @@ impl Parameters for Arguments<'_> {
     fn fault_record(&mut self) {
         let timeline = self.queue.timeline();
         let memory = timeline.stream.fault_memory();
-        self.lists.arguments.push(Argument::Pointer(Place { memory, offset: 0 }));
+        self.lists.arguments.push(LaunchArgument::Pointer(Place { memory, offset: 0 }));
         self.bytes(&self.fault_number.to_ne_bytes());
         self.bytes(&timeline.next_number().to_ne_bytes());
     }
@@ -72,12 +72,12 @@ impl<'a> Arguments<'a> {
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         let start = self.lists.values.len();
         self.lists.values.extend_from_slice(bytes);
-        self.lists.arguments.push(Argument::Value(start..self.lists.values.len()));
+        self.lists.arguments.push(LaunchArgument::Value(start..self.lists.values.len()));
     }
 
     pub(crate) fn pointer(&mut self, span: Span<'_>, access: Access) -> Result<()> {
         let place = self.track(span, access)?;
-        self.lists.arguments.push(Argument::Pointer(place));
+        self.lists.arguments.push(LaunchArgument::Pointer(place));
         Ok(())
     }
 

@@ -34,30 +34,30 @@ struct Suspect {
 }
 
 /// A fault that a queue has reported, and the first of its work that this spoils.
-type Report = OnceLock<(u64, Error)>;
+type ReportedFault = OnceLock<(u64, Error)>;
 
 /// A result in flight. A fault spoils it even if another call has reported that fault first.
 pub(crate) struct FaultWatch {
     /// The queue's first report since the work was queued. A later one spoils no earlier work.
-    report: Arc<Report>,
+    report: Arc<ReportedFault>,
     last_work: u64,
 }
 
 #[derive(Default)]
 pub(super) struct FaultLog {
-    state: Mutex<State>,
+    state: Mutex<FaultState>,
     /// Keeps launches out while the record is read and cleared.
     record: Mutex<()>,
 }
 
 #[derive(Default)]
-struct State {
+struct FaultState {
     own: Arc<Verdict>,
     suspects: Vec<Suspect>,
-    next_report: Arc<Report>,
+    next_report: Arc<ReportedFault>,
 }
 
-impl State {
+impl FaultState {
     fn suspect(&mut self, new: Suspect) {
         let same = self.suspects.iter_mut().find(|old| Arc::ptr_eq(&old.verdict, &new.verdict));
         let Some(old) = same else { return self.suspects.push(new) };

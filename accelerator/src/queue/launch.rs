@@ -10,7 +10,7 @@ use super::{Arguments, Label, Lists, RunQueue};
 use crate::backend::Module;
 use crate::lock;
 use crate::program::{
-    Element, Footprint, Program, ProgramText, Skeleton, WholeKey, blame, element_parameters,
+    ElementCode, Footprint, Program, ProgramText, Skeleton, WholeKey, blame, element_parameters,
     too_many_locals,
 };
 
@@ -29,7 +29,7 @@ impl RunQueue {
     /// positions do not race.
     pub(crate) unsafe fn run_program(
         &self,
-        element: &dyn Element,
+        element: &dyn ElementCode,
         skeleton: &mut dyn Skeleton,
         label: Label,
     ) -> Result<()> {
@@ -61,7 +61,7 @@ impl RunQueue {
     /// As for `run_program`.
     unsafe fn load_and_launch(
         &self,
-        element: &dyn Element,
+        element: &dyn ElementCode,
         skeleton: &mut dyn Skeleton,
         label: Label,
     ) -> Result<()> {

@@ -5,7 +5,7 @@ use isofold_profile::Activity;
 
 use super::{Label, RunQueue};
 use crate::backend::{Memory, Place};
-use crate::memory::{Access, Span};
+use crate::memory::{Access, HostElements, Span};
 
 const TO_HOST: &str = "to the host";
 const FROM_HOST: &str = "from the host";
@@ -146,11 +146,10 @@ impl RunQueue {
     /// # Safety
     /// Both hold so many bytes and do not overlap, and nothing else touches `to`.
     unsafe fn copy_on_host(&self, to: *mut u8, from: *mut u8, bytes: usize) -> Result<()> {
-        let from = Memory::on_host(from);
-        self.on_host(to, bytes, |to, offset, bytes| {
-            let from = &from;
-            // SAFETY: each run lies inside both ranges, and runs do not overlap.
-            unsafe { to.copy_from_nonoverlapping(from.host.add(offset), bytes) }
+        let from = HostElements::starting_at(from);
+        // SAFETY: each run lies inside both ranges, and runs do not overlap.
+        self.on_host(to, bytes, |to, offset, bytes| unsafe {
+            to.copy_from_nonoverlapping(from.at(offset), bytes)
         })
     }
 
@@ -162,10 +161,9 @@ impl RunQueue {
         bytes: usize,
         work: impl Fn(*mut u8, usize, usize) + Sync,
     ) -> Result<()> {
-        let start = &Memory::on_host(start);
-        self.runner().0.threads.for_each_run(bytes, 1, move |run| {
-            let start: Memory = *start;
-            work(start.host.wrapping_add(run.start), run.start, run.len());
+        let start = HostElements::starting_at(start);
+        self.runner().0.threads.for_each_run(bytes, 1, |run| {
+            work(start.at(run.start), run.start, run.len());
             Ok(())
         })
     }

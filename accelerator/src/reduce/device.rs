@@ -2,7 +2,7 @@
 
 use isofold_core::Result;
 
-use super::layout::{Layout, Parts, ResultSize, SUM_WORDS};
+use super::layout::{FoldLayout, Parts, ResultSize, SUM_WORDS};
 use super::result_buffer::{ResultBuffer, SpareBuffers};
 use super::targets::{TargetArrays, list_targets};
 use crate::backend::{Geometry, Module, Target};
@@ -28,7 +28,7 @@ const CODE: &str = concat!(
 );
 
 /// What `c/reduce.h` and `c/many.h` work in. It only grows.
-pub(super) struct Scratch {
+pub(super) struct FoldScratch {
     /// All zeros between launches.
     pub(super) totals: GenericDeviceStorage,
     pub(super) groups: GenericDeviceStorage,
@@ -39,14 +39,14 @@ pub(super) struct Scratch {
 
 /// An operator and a type of term.
 #[derive(Clone, Copy)]
-pub(super) struct Operation {
+pub(super) struct FoldOperation {
     pub(super) key: ProgramKey,
     pub(super) parts: Parts,
 }
 
 /// Where a result goes.
 #[derive(Clone, Copy)]
-enum Destination<'a> {
+enum FoldOutput<'a> {
     /// Unrounded.
     Host(&'a ResultBuffer),
     Targets(TargetArrays<'a>),
@@ -54,7 +54,7 @@ enum Destination<'a> {
     Nowhere,
 }
 
-impl Scratch {
+impl FoldScratch {
     pub(super) fn new(queue: &RunQueue) -> Self {
         let [totals, groups, on_device] = [(); 3].map(|()| GenericDeviceStorage::new(queue));
         Self { totals, groups, on_device, on_host: SpareBuffers::default() }
@@ -64,12 +64,12 @@ impl Scratch {
     pub(super) fn launch(
         &mut self,
         queue: &RunQueue,
-        operation: Operation,
+        operation: FoldOperation,
         terms: &dyn DeviceTerms,
         label: Label,
     ) -> Result<ResultBuffer> {
         let buffer = self.on_host.take(queue, ResultSize::of(operation.parts)?)?;
-        self.fold(queue, operation, terms, Destination::Host(&buffer), label)?;
+        self.fold(queue, operation, terms, FoldOutput::Host(&buffer), label)?;
         let to = buffer.span();
         if queue.device().target()?.single_pass {
             queue.runner().0.tally.bytes_to_host.add(to.len());
@@ -84,20 +84,20 @@ impl Scratch {
     pub(super) fn launch_into(
         &mut self,
         queue: &RunQueue,
-        operation: Operation,
+        operation: FoldOperation,
         terms: &dyn DeviceTerms,
         targets: TargetArrays<'_>,
         label: Label,
     ) -> Result<()> {
-        self.fold(queue, operation, terms, Destination::Targets(targets), label)
+        self.fold(queue, operation, terms, FoldOutput::Targets(targets), label)
     }
 
     fn fold(
         &mut self,
         queue: &RunQueue,
-        operation: Operation,
+        operation: FoldOperation,
         terms: &dyn DeviceTerms,
-        destination: Destination<'_>,
+        destination: FoldOutput<'_>,
         label: Label,
     ) -> Result<()> {
         let target = queue.device().target()?;
@@ -112,19 +112,19 @@ impl Scratch {
 
 /// The program that a CUDA device would compile.
 pub(crate) fn text(queue: &RunQueue, parts: Parts, terms: &dyn DeviceTerms) -> Result<String> {
-    let (scratch, key) = (&mut Scratch::new(queue), ProgramKey::of::<()>());
-    let operation = Operation { key, parts };
+    let (scratch, key) = (&mut FoldScratch::new(queue), ProgramKey::of::<()>());
+    let operation = FoldOperation { key, parts };
     let fold =
-        DeviceFold::new(queue, Target::CUDA, scratch, operation, terms, Destination::Nowhere)?;
+        DeviceFold::new(queue, Target::CUDA, scratch, operation, terms, FoldOutput::Nowhere)?;
     Ok(ProgramText::new(&Positions::row_major(terms), &fold, Target::CUDA).text)
 }
 
 struct DeviceFold<'a> {
     queue: &'a RunQueue,
     target: Target,
-    scratch: &'a mut Scratch,
-    operation: Operation,
-    destination: Destination<'a>,
+    scratch: &'a mut FoldScratch,
+    operation: FoldOperation,
+    destination: FoldOutput<'a>,
     size: ResultSize,
     count: usize,
     weight: usize,
@@ -135,10 +135,10 @@ impl<'a> DeviceFold<'a> {
     fn new(
         queue: &'a RunQueue,
         target: Target,
-        scratch: &'a mut Scratch,
-        operation: Operation,
+        scratch: &'a mut FoldScratch,
+        operation: FoldOperation,
         terms: &dyn DeviceTerms,
-        destination: Destination<'a>,
+        destination: FoldOutput<'a>,
     ) -> Result<Self> {
         let (size, count, weight) =
             (ResultSize::of(operation.parts)?, terms.region().count, terms.weight());
@@ -146,7 +146,7 @@ impl<'a> DeviceFold<'a> {
     }
 
     fn has_targets(&self) -> bool {
-        matches!(self.destination, Destination::Targets(_))
+        matches!(self.destination, FoldOutput::Targets(_))
     }
 
     /// The groups for these terms, and those of any input that fills the device.
@@ -158,13 +158,13 @@ impl<'a> DeviceFold<'a> {
             let resident = module.resident_groups(group_size);
             (resident.unwrap_or(GPU_GROUPS_PER_UNIT), group_size * GPU_TERMS_PER_THREAD)
         };
-        let filling = self.queue.device().info.compute_units().max(1) * per_unit;
+        let filling = self.queue.device().compute_units() * per_unit;
         let most = filling.max(self.count.div_ceil(MOST_TERMS_PER_GROUP));
         (self.count.div_ceil(least_terms).clamp(1, most), most)
     }
 
     fn grow_scratch(&mut self, groups: usize) -> Result<()> {
-        let (Scratch { totals, groups: words, on_device, .. }, size) =
+        let (FoldScratch { totals, groups: words, on_device, .. }, size) =
             (&mut *self.scratch, self.size);
         for (storage, words) in [
             (totals, size.sums * SUM_WORDS + 1),
@@ -183,7 +183,7 @@ impl Skeleton for DeviceFold<'_> {
     }
 
     fn text(&self) -> SkeletonText {
-        let layout = Layout::of(self.operation.parts);
+        let layout = FoldLayout::of(self.operation.parts);
         SkeletonText {
             term_fields: Some(layout.term_fields()),
             code: layout.code(self.weight, self.has_targets()) + CODE,
@@ -201,14 +201,14 @@ impl Skeleton for DeviceFold<'_> {
     }
 
     fn parameters(&self, list: &mut dyn Parameters) -> Result<()> {
-        let Scratch { totals, groups, on_device, .. } = &*self.scratch;
+        let FoldScratch { totals, groups, on_device, .. } = &*self.scratch;
         list.size("count", self.count);
         list.value("u32", "group_count", &(self.groups as u32).to_ne_bytes());
         list.scratch("totals", totals.span())?;
         list.scratch("groups", groups.span())?;
         match self.destination {
-            Destination::Targets(targets) => list_targets(targets, list),
-            Destination::Host(buffer) if self.target.single_pass => {
+            FoldOutput::Targets(targets) => list_targets(targets, list),
+            FoldOutput::Host(buffer) if self.target.single_pass => {
                 list.scratch("result", buffer.span())
             }
             _ => list.scratch("result", on_device.span()),

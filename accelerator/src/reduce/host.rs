@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use isofold_core::internal::{Ids, Merging, Room, Share, wants_ids};
+use isofold_core::internal::{Ids, Merging, Share, wants_ids};
 use isofold_core::{Reduction, Result};
 
 use super::{Fold, Folded};
 use crate::backend::host::Threads;
 use crate::lock;
-use crate::terms::HostTerms;
-use crate::tuning::{HOST_BLOCK_BYTES, HOST_BLOCK_TERMS};
+use crate::terms::{HostTerms, for_each_block};
+use crate::tuning::HOST_BLOCK_IDS;
 
 /// Adds the terms of some positions to a partial.
 type FoldRun<'a, P> = &'a (dyn Fn(&mut P, Range<usize>) -> Result<()> + Sync);
@@ -52,8 +52,7 @@ impl<T: Copy + Send + Sync, R: Reduction<T>> Fold<'_, T, R> {
         })
     }
 
-    /// Folds terms that are computed a block at a time. Blocks after a failed one still run, and
-    /// the error of the lowest comes back.
+    /// Folds terms that are computed a block at a time.
     pub(super) fn of_computed(
         self,
         threads: &Threads,
@@ -61,27 +60,16 @@ impl<T: Copy + Send + Sync, R: Reduction<T>> Fold<'_, T, R> {
     ) -> Result<Folded<T, R>> {
         let wants_ids = wants_ids::<T, R>();
         self.of_runs(threads, terms.count(), terms.cost(), &|partial, run| {
-            let mut buffer = Room::<HOST_BLOCK_BYTES>::new();
-            let slots = buffer.slots::<T>();
-            // A power of two is a whole number of vectors.
-            let len = HOST_BLOCK_TERMS.min(1 << slots.len().ilog2());
-            let slots = &mut slots[..len];
-            let mut room = if wants_ids { Some([0; HOST_BLOCK_TERMS]) } else { None };
-            let mut outcome = Ok(());
-            for first in run.clone().step_by(slots.len()) {
-                let len = slots.len().min(run.end - first);
-                // SAFETY: runs lie below the count and do not overlap, and nor do their blocks.
-                if let Err(error) = unsafe { terms.compute(first..first + len, &mut slots[..len]) }
-                {
-                    outcome = outcome.and(Err(error));
-                    continue;
+            let mut room = if wants_ids { Some([0; HOST_BLOCK_IDS]) } else { None };
+            let mut fold_block = |first: usize, block: &[T]| {
+                let Some(room) = &mut room else { return R::fold(partial, block, Ids::From(0)) };
+                for (first, block) in (first..).step_by(room.len()).zip(block.chunks(room.len())) {
+                    let ids = terms.ids(first..first + block.len(), &mut room[..block.len()]);
+                    R::fold(partial, block, ids);
                 }
-                // SAFETY: `compute` has written these slots.
-                let values = unsafe { std::slice::from_raw_parts(slots.as_ptr().cast(), len) };
-                let ids = room.as_mut().map(|room| terms.ids(first..first + len, &mut room[..len]));
-                R::fold(partial, values, ids.unwrap_or(Ids::From(0)));
-            }
-            outcome
+            };
+            // SAFETY: runs lie below the count, and do not overlap.
+            unsafe { for_each_block(terms, run, &mut fold_block) }
         })
     }
 

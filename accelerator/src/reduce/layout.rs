@@ -2,7 +2,6 @@
 
 use isofold_core::internal::{DIGITS, Operator, Part, Scalar};
 use isofold_core::{Error, ErrorKind, Result};
-
 use isofold_kernel::internal::exact_header;
 
 use super::targets::TARGET_NAMES;
@@ -61,7 +60,7 @@ impl ResultSize {
 
 /// The fields of `iso_Term`, and the entries of each `FOR_EACH` macro.
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct FoldLayout {
     fields: Vec<String>,
     summands: Vec<String>,
     words: Vec<String>,
@@ -72,7 +71,7 @@ pub(super) struct Layout {
     sums_f64: bool,
 }
 
-impl Layout {
+impl FoldLayout {
     pub(super) fn of(parts: Parts) -> Self {
         let mut layout = Self::default();
         parts(&mut |part| layout.add(part));

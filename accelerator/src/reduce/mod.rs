@@ -19,12 +19,12 @@ use isofold_core::{Dot, Reduction, Result};
 use isofold_profile::Activity;
 
 pub(crate) use self::device::text;
-use self::device::{Operation, Scratch};
+use self::device::{FoldOperation, FoldScratch};
 pub(crate) use self::layout::{GROUP_SUM_CODE, SUM_WORDS};
 pub use self::many::Segments;
 use self::pending::Folded;
 pub use self::pending::Pending;
-use crate::array::Store;
+use crate::array::HostTargets;
 use crate::backend::host::Threads;
 use crate::program::ProgramKey;
 use crate::queue::Label;
@@ -51,13 +51,13 @@ use crate::{ArrayView, RunQueue, Targets, Terms};
 #[doc(alias = "GenericReducer")]
 pub struct Reducer {
     queue: RunQueue,
-    scratch: Scratch,
+    scratch: FoldScratch,
 }
 
 impl Reducer {
     /// A reducer whose work goes on `queue`.
     pub fn new(queue: &RunQueue) -> Result<Self> {
-        Ok(Self { queue: queue.clone(), scratch: Scratch::new(queue) })
+        Ok(Self { queue: queue.clone(), scratch: FoldScratch::new(queue) })
     }
 
     /// The queue that the work goes on.
@@ -68,7 +68,8 @@ impl Reducer {
     /// Reduces the terms in `domain` to a final value. A tuple of operators shares one pass.
     ///
     /// The domain of an array is a range of its elements in memory order (`..` for all), a box
-    /// with a range for each of its dimensions, or an [`IndexList`](crate::IndexList). A reduction takes 2^48 terms at most.
+    /// with a range for each of its dimensions, or an [`IndexList`](crate::IndexList).
+    /// A reduction takes 2^48 terms at most.
     #[doc(alias = "applySum", alias = "applyMin", alias = "applyMax", alias = "applyWithIndex")]
     #[doc(alias = "applySumWithIndex", alias = "applyMinWithIndex", alias = "applyMaxWithIndex")]
     pub fn reduce<D, S: Terms<D>, R: Reduction<S::Term>>(
@@ -77,7 +78,7 @@ impl Reducer {
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<Pending<'static, R::Output>> {
-        Ok(Fold::<_, R>::new(self, true).of(&domain, &terms.into_terms())?.into_output(&self.queue))
+        Ok(Fold::<_, R>::new(self).of(&domain, &terms.into_terms())?.into_output(&self.queue))
     }
 
     /// As [`reduce`](Self::reduce), but rounds on the device, and leaves the result there for later
@@ -107,7 +108,7 @@ impl Reducer {
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<()> {
-        let (fold, terms) = (Fold::<_, R>::new(self, true), terms.into_terms());
+        let (fold, terms) = (Fold::<_, R>::new(self), terms.into_terms());
         targets::require_fit(fold.queue, &targets, 1)?;
         terms::run(fold.queue, &terms.supply(&domain, fold.queue)?, FoldInto { fold, targets })
     }
@@ -120,7 +121,7 @@ impl Reducer {
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<Pending<'static, R::Partial>> {
-        Ok(Fold::<_, R>::new(self, false)
+        Ok(Fold::<_, R>::for_partial(self)
             .of(&domain, &terms.into_terms())?
             .into_partial(&self.queue))
     }
@@ -132,7 +133,7 @@ impl Reducer {
         a: impl Into<ArrayView<'a, T>>,
         b: impl Into<ArrayView<'b, T>>,
     ) -> Result<Pending<'static, T>> {
-        Ok(Fold::new(self, true).of_products(a.into(), b.into())?.into_output(&self.queue))
+        Ok(Fold::new(self).of_products(a.into(), b.into())?.into_output(&self.queue))
     }
 
     /// As [`dot`](Self::dot), but gives the partial.
@@ -141,7 +142,7 @@ impl Reducer {
         a: impl Into<ArrayView<'a, T>>,
         b: impl Into<ArrayView<'b, T>>,
     ) -> Result<Pending<'static, T::PartialSum>> {
-        Ok(Fold::new(self, false).of_products(a.into(), b.into())?.into_partial(&self.queue))
+        Ok(Fold::for_partial(self).of_products(a.into(), b.into())?.into_partial(&self.queue))
     }
 }
 
@@ -154,22 +155,26 @@ impl fmt::Debug for Reducer {
 /// One reduction by `R` that waits for its terms, on the host or on a device.
 struct Fold<'a, T, R> {
     queue: &'a RunQueue,
-    scratch: &'a mut Scratch,
+    scratch: &'a mut FoldScratch,
     /// Whether the final value will do, which is sometimes quicker to find than the partial.
     may_finish: bool,
     types: PhantomData<(T, R)>,
 }
 
 impl<'a, T, R> Fold<'a, T, R> {
-    fn new(reducer: &'a mut Reducer, may_finish: bool) -> Self {
+    fn new(reducer: &'a mut Reducer) -> Self {
         let Reducer { queue, scratch } = reducer;
-        Self { queue, scratch, may_finish, types: PhantomData }
+        Self { queue, scratch, may_finish: true, types: PhantomData }
+    }
+
+    fn for_partial(reducer: &'a mut Reducer) -> Self {
+        Self { may_finish: false, ..Self::new(reducer) }
     }
 }
 
 impl<T: Copy + Send + Sync + 'static, R: Reduction<T>> Fold<'_, T, R> {
-    fn operation() -> Operation {
-        Operation { key: ProgramKey::of::<(T, R)>(), parts: R::parts }
+    fn operation() -> FoldOperation {
+        FoldOperation { key: ProgramKey::of::<(T, R)>(), parts: R::parts }
     }
 
     fn of<D>(self, domain: &D, terms: &impl Terms<D, Term = T>) -> Result<Folded<T, R>> {

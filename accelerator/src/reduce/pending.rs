@@ -23,9 +23,11 @@ pub(super) enum Folded<T, R: Reduction<T>> {
 impl<T, R: Reduction<T>> Folded<T, R> {
     pub(super) fn into_output(self, queue: &RunQueue) -> Pending<'static, R::Output> {
         let state = match self {
-            Self::Output(output) => State::Ready(output),
-            Self::Partial(partial) => State::Ready(R::finish(&partial)),
-            Self::Queued(buffer) => State::Queued(buffer, |words| R::finish(&R::from_words(words))),
+            Self::Output(output) => PendingState::Ready(output),
+            Self::Partial(partial) => PendingState::Ready(R::finish(&partial)),
+            Self::Queued(buffer) => {
+                PendingState::Queued(buffer, |words| R::finish(&R::from_words(words)))
+            }
         };
         Pending { queue: queue.clone(), state, unused: PhantomData }
     }
@@ -33,8 +35,8 @@ impl<T, R: Reduction<T>> Folded<T, R> {
     pub(super) fn into_partial(self, queue: &RunQueue) -> Pending<'static, R::Partial> {
         let state = match self {
             Self::Output(_) => unreachable!("a fold finishes only when it may"),
-            Self::Partial(partial) => State::Ready(partial),
-            Self::Queued(buffer) => State::Queued(buffer, R::from_words),
+            Self::Partial(partial) => PendingState::Ready(partial),
+            Self::Queued(buffer) => PendingState::Queued(buffer, R::from_words),
         };
         Pending { queue: queue.clone(), state, unused: PhantomData }
     }
@@ -47,13 +49,13 @@ impl<T, R: Reduction<T>> Folded<T, R> {
 /// unless it is the last that holds its queue.
 #[must_use = "a reduction's result comes from `wait`"]
 pub struct Pending<'a, V> {
-    state: State<V>,
+    state: PendingState<V>,
     queue: RunQueue,
     /// Released programs name the lifetime.
     unused: PhantomData<&'a ()>,
 }
 
-enum State<V> {
+enum PendingState<V> {
     Ready(V),
     Queued((ResultBuffer, FaultWatch), fn(&mut dyn Words) -> V),
 }
@@ -64,8 +66,8 @@ impl<V> Pending<'_, V> {
     #[doc(alias = "reducedValue")]
     pub fn wait(self) -> Result<V> {
         match self.state {
-            State::Ready(value) => self.queue.report_fault().map(|()| value),
-            State::Queued((buffer, watch), decode) => {
+            PendingState::Ready(value) => self.queue.report_fault().map(|()| value),
+            PendingState::Queued((buffer, watch), decode) => {
                 let value = buffer.read(&self.queue, decode)?;
                 self.queue.require_sound(&watch).map(|()| value)
             }
@@ -75,8 +77,8 @@ impl<V> Pending<'_, V> {
     /// Whether [`wait`](Self::wait) would return at once.
     pub fn is_done(&self) -> Result<bool> {
         match &self.state {
-            State::Ready(_) => Ok(true),
-            State::Queued((buffer, _), _) => buffer.is_done(),
+            PendingState::Ready(_) => Ok(true),
+            PendingState::Queued((buffer, _), _) => buffer.is_done(),
         }
     }
 }

@@ -53,7 +53,7 @@ impl ResultBuffer {
         let all =
             unsafe { std::slice::from_raw_parts(mapping.address().cast(), self.size.total()) };
         let (sums, words) = all.split_at(self.size.sums * SUM_WORDS);
-        Ok(decode(&mut Reader { sums: sums.chunks(SUM_WORDS), words: words.iter() }))
+        Ok(decode(&mut WordReader { sums: sums.chunks(SUM_WORDS), words: words.iter() }))
     }
 }
 
@@ -63,12 +63,12 @@ impl Drop for ResultBuffer {
     }
 }
 
-struct Reader<'a> {
+struct WordReader<'a> {
     sums: std::slice::Chunks<'a, u64>,
     words: std::slice::Iter<'a, u64>,
 }
 
-impl Words for Reader<'_> {
+impl Words for WordReader<'_> {
     fn sum(&mut self) -> &[u64] {
         self.sums.next().expect("the layout has a sum for each that is read")
     }

@@ -6,7 +6,7 @@ use isofold_kernel::internal::exact_header;
 
 use crate::backend::{Geometry, Module};
 use crate::memory::{Access, Span};
-use crate::program::{Parameters, ProgramKey, Runs, Skeleton, SkeletonText};
+use crate::program::{GroupRuns, Parameters, ProgramKey, Skeleton, SkeletonText};
 use crate::queue::Label;
 use crate::reduce::{GROUP_SUM_CODE, SUM_WORDS};
 use crate::terms::{DeviceTerms, Positions, TermType};
@@ -40,23 +40,24 @@ impl DeviceScan<'_> {
         terms: &dyn DeviceTerms,
         label: Label,
     ) -> Result<()> {
-        let runs = Runs::of(queue, self.len.saturating_sub(self.is_exclusive.into()))?;
+        let runs = GroupRuns::of(queue, self.len.saturating_sub(self.is_exclusive.into()))?;
         let words = runs.groups * self.term.scalars * if self.is_exact() { SUM_WORDS } else { 1 };
-        let mut skeleton = Passes { scan: self, runs, carries: carries.room::<u64>(words)?.span() };
+        let mut skeleton =
+            ScanPasses { scan: self, runs, carries: carries.room::<u64>(words)?.span() };
         // SAFETY: each group writes its own carry, and then the elements of its own positions.
         unsafe { queue.run_program(&Positions::row_major(terms), &mut skeleton, label) }
     }
 }
 
-struct Passes<'a> {
+struct ScanPasses<'a> {
     scan: DeviceScan<'a>,
-    runs: Runs,
+    runs: GroupRuns,
     carries: Span<'a>,
 }
 
-impl Skeleton for Passes<'_> {
+impl Skeleton for ScanPasses<'_> {
     fn key(&self) -> ProgramKey {
-        self.scan.term.key::<Passes<'static>>().variant(self.scan.operator as usize)
+        self.scan.term.key::<ScanPasses<'static>>().variant(self.scan.operator as usize)
     }
 
     fn text(&self) -> SkeletonText {
@@ -83,7 +84,10 @@ impl Skeleton for Passes<'_> {
             ),
             false => include_str!("c/plain.h").into(),
         };
-        term.skeleton(&[&code, Runs::CODE, include_str!("c/scan.h")].concat(), Some("iso_scan"))
+        term.skeleton(
+            &[&code, GroupRuns::CODE, include_str!("c/scan.h")].concat(),
+            Some("iso_scan"),
+        )
     }
 
     fn plan(&mut self, _: &mut dyn Module) -> Result<[Option<Geometry>; 2]> {

@@ -7,9 +7,9 @@ use isofold_core::internal::{self, Ids};
 use isofold_core::{Result, Summand};
 
 use super::{Scan, Scanning};
-use crate::array::Elements;
 use crate::backend::host::Threads;
 use crate::lock;
+use crate::memory::HostElements;
 use crate::terms::{HostTerms, for_each_block};
 
 pub(super) fn scan<T: Summand, R: Scanning<T>>(
@@ -21,8 +21,8 @@ pub(super) fn scan<T: Summand, R: Scanning<T>>(
         (usize::from(is_exclusive).min(target.len()), start.unwrap_or_else(R::identity));
     let cut = threads.cut(target.len() - shift, terms.cost() + size_of::<T>());
     let carries = carries.room::<u8>(cut.parts * size_of::<R::Partial>())?;
-    let carries = Elements::<MaybeUninit<R::Partial>>::of(carries.span(), queue)?;
-    let target = Elements::<T>::of(target.span(), queue)?;
+    let carries = HostElements::<MaybeUninit<R::Partial>>::of(carries.span(), queue)?;
+    let target = HostElements::<T>::of(target.span(), queue)?;
     // SAFETY: both arrays are exclusive, and have these elements.
     let carries = unsafe {
         target.part(0..shift).fill(R::finish(&start));

@@ -48,6 +48,11 @@ impl Scanner {
         Ok(Self { queue: queue.clone(), carries, start })
     }
 
+    /// The queue that the work goes on.
+    pub fn queue(&self) -> &RunQueue {
+        &self.queue
+    }
+
     /// Sets element `p` of the target to the result for the domain's terms up to and including
     /// position `p`. The target has an element for each term.
     pub fn inclusive<'t, D, S: Terms<D, Term: Summand>, R: Scanning<S::Term>>(

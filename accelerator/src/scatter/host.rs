@@ -13,9 +13,8 @@ use isofold_core::internal::{Cells, Rule, Spills};
 use isofold_kernel::internal::{BATCH, Batch};
 
 use super::MOST_SCATTERS;
-use crate::backend::Memory;
 use crate::backend::host::Threads;
-use crate::memory::Buffer;
+use crate::memory::{Buffer, HostElements};
 use crate::tuning::{CELLS_PER_TERM_WORTH_A_COPY, MOST_COPIED_BYTES, SMALLEST_STRIPE, STRIPES};
 use crate::unrounded::CellArray;
 use crate::{MemoryKind, RunQueue, lock};
@@ -29,8 +28,8 @@ static LOCKS: [CachePadded<Mutex<()>>; 4 * STRIPES] =
 
 /// The cells of one scatter, as all the threads see them.
 #[derive(Clone, Copy)]
-struct Shared<'a> {
-    first: Memory,
+struct SharedCells<'a> {
+    first: HostElements<u8>,
     len: usize,
     rule: &'static dyn Rule,
     spills: Option<&'a Mutex<Spills>>,
@@ -40,7 +39,7 @@ struct Shared<'a> {
     threads: usize,
 }
 
-impl Shared<'_> {
+impl SharedCells<'_> {
     fn stripes(&self) -> usize {
         self.len.div_ceil(1 << self.stripe_bits)
     }
@@ -53,7 +52,7 @@ impl Shared<'_> {
         spills: &mut Spills,
         work: impl FnOnce(Cells<'_, u8>),
     ) {
-        let _lock = lock(&LOCKS[(self.first.host.addr() / 4096 + stripe) % LOCKS.len()]);
+        let _lock = lock(&LOCKS[(self.first.at(0).addr() / 4096 + stripe) % LOCKS.len()]);
         let [start, end] = [stripe, stripe + 1].map(|edge| self.len.min(edge << self.stripe_bits));
         // SAFETY: the lock keeps others out of this stripe.
         work(unsafe { self.cells_at(self.first, start..end, spills) });
@@ -63,15 +62,13 @@ impl Shared<'_> {
     /// `first` starts as many cells as these, and nothing else reaches those in the range.
     unsafe fn cells_at<'c>(
         &self,
-        first: Memory,
+        first: HostElements<u8>,
         range: Range<usize>,
         spills: &'c mut Spills,
     ) -> Cells<'c, u8> {
         let bytes = self.rule.cell_bytes();
         // SAFETY: the range is inside the cells, and is ours.
-        let cells = unsafe {
-            std::slice::from_raw_parts_mut(first.host.add(range.start * bytes), range.len() * bytes)
-        };
+        let cells = unsafe { first.part(range.start * bytes..range.end * bytes) };
         Cells { first: range.start, cells, spills }
     }
 }
@@ -79,15 +76,15 @@ impl Shared<'_> {
 /// One thread's part in one scatter. It exists only while the contract of `scatter` holds.
 struct Adder<'a> {
     queue: &'a RunQueue,
-    shared: Shared<'a>,
+    shared: SharedCells<'a>,
     terms_so_far: usize,
-    copy: Option<(Buffer, Memory)>,
+    copy: Option<(Buffer, HostElements<u8>)>,
     spills: Spills,
 }
 
 impl Adder<'_> {
     fn add(&mut self, places: &[usize], terms: &[u64]) {
-        let Shared { first, len, rule, threads, .. } = self.shared;
+        let SharedCells { first, len, rule, threads, .. } = self.shared;
         let is_worth_a_copy = |terms: usize| terms * CELLS_PER_TERM_WORTH_A_COPY > len;
         let was_worth_a_copy = is_worth_a_copy(self.terms_so_far);
         self.terms_so_far += terms.len();
@@ -107,8 +104,8 @@ impl Adder<'_> {
 
     /// With no room for one, the stripes will do.
     #[cold]
-    fn empty_copy(&self) -> Option<(Buffer, Memory)> {
-        let Shared { len, rule, threads, .. } = self.shared;
+    fn empty_copy(&self) -> Option<(Buffer, HostElements<u8>)> {
+        let SharedCells { len, rule, threads, .. } = self.shared;
         let words = Some((len * rule.cell_bytes()).div_ceil(8))
             .filter(|&words| 8 * words <= MOST_COPIED_BYTES / threads)?;
         // SAFETY: the buffer is ours alone, and the fill writes all of it.
@@ -117,13 +114,13 @@ impl Adder<'_> {
             self.queue.fill_words(copy.span(), rule.empty_word()).ok()?;
             copy
         };
-        let first = Memory::on_host(copy.span().host_ptr(self.queue).ok()?);
+        let first = HostElements::of(copy.span(), self.queue).ok()?;
         Some((copy, first))
     }
 
     /// Sorts the terms by stripe, so that each lock is taken once.
     fn add_by_stripes(&mut self, places: &[usize], terms: &[u64]) {
-        let Shared { rule, stripe_bits, .. } = self.shared;
+        let SharedCells { rule, stripe_bits, .. } = self.shared;
         let mut ends = [0_u16; STRIPES + 1];
         places.iter().for_each(|place| ends[(place >> stripe_bits) + 1] += 1);
         (1..STRIPES).for_each(|stripe| ends[stripe] += ends[stripe - 1]);
@@ -151,15 +148,13 @@ impl Adder<'_> {
         let (shared, bytes) = (self.shared, self.shared.rule.cell_bytes());
         if let Some((_, copy)) = self.copy {
             // Threads start at different stripes, so that they do not wait for each other.
-            let (stripes, start) = (shared.stripes(), copy.host.addr() / 4096);
+            let (stripes, start) = (shared.stripes(), copy.at(0).addr() / 4096);
             for stripe in (0..stripes).map(|turn| (start + turn) % stripes) {
                 // SAFETY: with several threads, all go through the stripes. The copy is as long.
                 unsafe {
                     shared.with_stripe(stripe, &mut self.spills, |cells| {
-                        let own = std::slice::from_raw_parts(
-                            copy.host.add(cells.first * bytes),
-                            cells.cells.len(),
-                        );
+                        let first = cells.first * bytes;
+                        let own = copy.shared_part(first..first + cells.cells.len());
                         shared.rule.merge(cells, own);
                     });
                 }
@@ -183,10 +178,10 @@ pub(super) unsafe fn scatter(
 ) -> Result<Result<()>> {
     let mut all = [None; MOST_SCATTERS];
     for (shared, &CellArray { span, rule, spills, .. }) in all.iter_mut().zip(arrays) {
-        let (first, len) = (Memory::on_host(span.host_ptr(queue)?), span.len() / rule.cell_bytes());
+        let (first, len) = (HostElements::of(span, queue)?, span.len() / rule.cell_bytes());
         let stripe_bits = len.div_ceil(STRIPES).max(SMALLEST_STRIPE).next_power_of_two().ilog2();
         let threads = if threads.pay_off(count, cost) { threads.count() } else { 1 };
-        *shared = Some(Shared { first, len, rule, spills, stripe_bits, threads });
+        *shared = Some(SharedCells { first, len, rule, spills, stripe_bits, threads });
     }
     Ok(threads.try_share(count, cost, &|each_run| {
         let new = |shared| {

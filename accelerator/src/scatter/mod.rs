@@ -3,7 +3,10 @@
 mod device;
 mod host;
 
+use std::sync::Mutex;
+
 use isofold_core::Result;
+use isofold_core::internal::Spills;
 use isofold_profile::Activity;
 
 pub(crate) use self::device::unbound;
@@ -14,8 +17,6 @@ use crate::terms::kernel::scatter::ScatterTarget;
 use crate::terms::{Algorithm, DeviceTerms, Effect, HostTerms};
 use crate::unrounded::{CellArray, round};
 use crate::{MemoryKind, RunQueue, lock};
-use isofold_core::internal::Spills;
-use std::sync::Mutex;
 
 /// In one kernel. A spill names its scatter in three bits.
 pub(crate) const MOST_SCATTERS: usize = 8;

@@ -4,7 +4,7 @@ use isofold_core::Result;
 
 use crate::backend::{Geometry, Module};
 use crate::memory::{Access, Span};
-use crate::program::{Parameters, ProgramKey, Runs, Skeleton, SkeletonText};
+use crate::program::{GroupRuns, Parameters, ProgramKey, Skeleton, SkeletonText};
 use crate::queue::Label;
 use crate::terms::{DeviceTerms, Positions, TermType};
 use crate::{GenericDeviceStorage, RunQueue};
@@ -28,9 +28,9 @@ impl Moves<'_> {
         terms: &dyn DeviceTerms,
         label: Label,
     ) -> Result<usize> {
-        let (runs, mut total) = (Runs::of(queue, terms.region().count)?, [0]);
+        let (runs, mut total) = (GroupRuns::of(queue, terms.region().count)?, [0]);
         let counts = counts.room::<usize>(runs.groups + 1)?;
-        let mut skeleton = Passes { moves: self, runs, counts: counts.span() };
+        let mut skeleton = SelectPasses { moves: self, runs, counts: counts.span() };
         // SAFETY: the skeleton runs each position once, and the counts give each its own element.
         unsafe { queue.run_program(&Positions::row_major(terms), &mut skeleton, label)? };
         counts.view().slice(runs.groups..).copy_to_slice(&mut total)?;
@@ -38,21 +38,22 @@ impl Moves<'_> {
     }
 }
 
-struct Passes<'a> {
+struct SelectPasses<'a> {
     moves: Moves<'a>,
-    runs: Runs,
+    runs: GroupRuns,
     counts: Span<'a>,
 }
 
-impl Skeleton for Passes<'_> {
+impl Skeleton for SelectPasses<'_> {
     fn key(&self) -> ProgramKey {
-        self.moves.term.key::<Passes<'static>>()
+        self.moves.term.key::<SelectPasses<'static>>()
     }
 
     fn text(&self) -> SkeletonText {
-        self.moves
-            .term
-            .skeleton(&(Runs::counting_code("u64") + include_str!("select.h")), Some("iso_select"))
+        self.moves.term.skeleton(
+            &(GroupRuns::counting_code("u64") + include_str!("select.h")),
+            Some("iso_select"),
+        )
     }
 
     fn plan(&mut self, _: &mut dyn Module) -> Result<[Option<Geometry>; 2]> {

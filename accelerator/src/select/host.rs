@@ -7,8 +7,8 @@ use isofold_core::internal::vectorize;
 use isofold_core::{Element, Result};
 
 use super::Compact;
-use crate::array::Elements;
 use crate::backend::host::{Cut, Threads};
+use crate::memory::HostElements;
 use crate::terms::{HostTerms, for_each_block};
 
 /// The terms that are packed at a time. A `u8` indexes them with no check.
@@ -19,7 +19,7 @@ pub(super) fn compact<T: Element>(
     threads: &Threads,
     terms: &dyn HostTerms<T>,
 ) -> Result<usize> {
-    let (flags, target) = (flags.on_host(queue)?, Elements::<T>::of(target.span(), queue)?);
+    let (flags, target) = (flags.on_host(queue)?, HostElements::<T>::of(target.span(), queue)?);
     let cut = threads.cut(flags.len(), terms.cost() + size_of::<T>());
     let counts = [const { AtomicUsize::new(0) }; Cut::MOST_PARTS];
     cut.for_each(&|part, positions| {

@@ -45,12 +45,12 @@ use crate::{
 )]
 pub struct Selector {
     reducer: Reducer,
-    scratch: Scratch,
+    scratch: SelectScratch,
     /// The indices, until their number is known.
     indices: GenericDeviceStorage,
 }
 
-struct Scratch {
+struct SelectScratch {
     flags: GenericDeviceStorage,
     /// How many each group of a device has selected.
     counts: GenericDeviceStorage,
@@ -60,7 +60,16 @@ impl Selector {
     /// A selector whose work goes on `queue`.
     pub fn new(queue: &RunQueue) -> Result<Self> {
         let [flags, counts, indices] = [(); 3].map(|()| GenericDeviceStorage::new(queue));
-        Ok(Self { reducer: Reducer::new(queue)?, scratch: Scratch { flags, counts }, indices })
+        Ok(Self {
+            reducer: Reducer::new(queue)?,
+            scratch: SelectScratch { flags, counts },
+            indices,
+        })
+    }
+
+    /// The queue that the work goes on.
+    pub fn queue(&self) -> &RunQueue {
+        self.reducer.queue()
     }
 
     /// The indices that pass the test, as a list that stays on the device. For a box of several
@@ -91,14 +100,7 @@ impl Selector {
         terms: impl IntoTerms<D, S>,
         test: impl Kernel<Index = D::Index, Term = bool>,
     ) -> Result<usize> {
-        let (queue, terms) = (self.reducer.queue(), terms.into_terms());
-        self.scratch.select(
-            queue,
-            target.into(),
-            &terms.supply(&domain, queue)?,
-            &test.supply(&domain, queue)?,
-            false,
-        )
+        self.compact(target.into(), &domain, &terms.into_terms(), &test, false)
     }
 
     /// As [`select`](Self::select), and copies the other terms after those, in their order too.
@@ -109,14 +111,20 @@ impl Selector {
         terms: impl IntoTerms<D, S>,
         test: impl Kernel<Index = D::Index, Term = bool>,
     ) -> Result<usize> {
-        let (queue, terms) = (self.reducer.queue(), terms.into_terms());
-        self.scratch.select(
-            queue,
-            target.into(),
-            &terms.supply(&domain, queue)?,
-            &test.supply(&domain, queue)?,
-            true,
-        )
+        self.compact(target.into(), &domain, &terms.into_terms(), &test, true)
+    }
+
+    fn compact<D: Domain, T: Element>(
+        &mut self,
+        target: ArrayViewMut<'_, T>,
+        domain: &D,
+        terms: &impl Terms<D, Term = T>,
+        test: &impl Kernel<Index = D::Index, Term = bool>,
+        keeps_rest: bool,
+    ) -> Result<usize> {
+        let queue = self.reducer.queue();
+        let (terms, test) = (terms.supply(domain, queue)?, test.supply(domain, queue)?);
+        self.scratch.select(queue, target, &terms, &test, keeps_rest)
     }
 
     /// The indices that pass, and if `N` is 2 the others.
@@ -147,7 +155,7 @@ impl fmt::Debug for Selector {
     }
 }
 
-impl Scratch {
+impl SelectScratch {
     fn select<T: Element>(
         &mut self,
         queue: &RunQueue,

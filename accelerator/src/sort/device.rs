@@ -2,19 +2,19 @@
 
 use isofold_core::{Result, Sum};
 
-use super::{Keys, Scratch, Values};
+use super::{Keys, SortScratch, Values};
 use crate::RunQueue;
 use crate::array::Direction;
 use crate::backend::{Geometry, Module};
 use crate::launch::store;
 use crate::memory::{Access, Span};
-use crate::program::{Parameters, ProgramKey, Runs, Skeleton, SkeletonText};
+use crate::program::{GroupRuns, Parameters, ProgramKey, Skeleton, SkeletonText};
 use crate::queue::Label;
 use crate::terms::{Indices, Positions, Region};
 
 const DIGITS: usize = 256;
 
-impl Scratch {
+impl SortScratch {
     pub(super) fn on_device(
         &mut self,
         queue: &RunQueue,
@@ -23,7 +23,7 @@ impl Scratch {
         label: &Label,
     ) -> Result<()> {
         let (runs, positions) =
-            (Runs::of(queue, keys.len)?, Indices::of(Region::of_range(keys.len)));
+            (GroupRuns::of(queue, keys.len)?, Indices::of(Region::of_range(keys.len)));
         let [spare_keys, spare_payload, order, rows] = &mut self.spare;
         // A value of one word travels with its key. Any other is fetched at the end, by its position.
         let fetched = values
@@ -75,7 +75,7 @@ impl Scratch {
 
 struct Pass<'a> {
     keys: Keys<'a>,
-    runs: Runs,
+    runs: GroupRuns,
     byte: usize,
     /// The keys, and the words that travel with them.
     from: [Span<'a>; 2],
@@ -102,7 +102,7 @@ impl Skeleton for Pass<'_> {
             u8::from(payload > 0),
             payload.max(8),
             key.max(payload),
-            Runs::counting_code("u32"),
+            GroupRuns::counting_code("u32"),
             include_str!("sort.h")
         );
         SkeletonText { code, second_entry: Some("iso_sort"), ..SkeletonText::default() }

@@ -4,12 +4,13 @@ use bytemuck::Pod;
 use isofold_core::Result;
 
 use super::radix::{Item, Radix, Table};
-use super::{Keys, Scratch, Values};
-use crate::array::{Elements, with_item_size};
+use super::{Keys, SortScratch, Values};
+use crate::array::with_item_size;
 use crate::backend::host::{Cut, Threads};
-use crate::{ArrayView, GenericDeviceStorage, RunQueue};
+use crate::memory::HostElements;
+use crate::{GenericDeviceStorage, RunQueue};
 
-impl Scratch {
+impl SortScratch {
     pub(super) fn on_host(
         &mut self,
         queue: &RunQueue,
@@ -17,25 +18,25 @@ impl Scratch {
         keys: Keys<'_>,
         values: Option<Values<'_>>,
     ) -> Result<()> {
-        let job = Job { queue, threads, keys };
+        let sort = HostSort { queue, threads, keys };
         match (keys.bytes, values, u32::try_from(keys.len).is_ok()) {
-            (1, None, _) => job.keys_alone::<u8>(self),
-            (2, None, _) => job.keys_alone::<u16>(self),
-            (4, None, _) => job.keys_alone::<u32>(self),
-            (_, None, _) => job.keys_alone::<u64>(self),
-            (..=4, Some(values), true) => job.with_rows::<u64>(self, values),
-            (_, Some(values), _) => job.with_rows::<u128>(self, values),
+            (1, None, _) => sort.keys_alone::<u8>(self),
+            (2, None, _) => sort.keys_alone::<u16>(self),
+            (4, None, _) => sort.keys_alone::<u32>(self),
+            (_, None, _) => sort.keys_alone::<u64>(self),
+            (..=4, Some(values), true) => sort.with_rows::<u64>(self, values),
+            (_, Some(values), _) => sort.with_rows::<u128>(self, values),
         }
     }
 }
 
-struct Job<'a> {
+struct HostSort<'a> {
     queue: &'a RunQueue,
     threads: &'a Threads,
     keys: Keys<'a>,
 }
 
-impl Job<'_> {
+impl HostSort<'_> {
     /// The function that puts keys in order, and its inverse.
     fn orderings(&self) -> (impl Fn(u64) -> u64 + Copy + Sync, impl Fn(u64) -> u64 + Copy + Sync) {
         let ([clear, set], sign) = (self.keys.flips, 1 << (8 * self.keys.bytes - 1));
@@ -45,9 +46,9 @@ impl Job<'_> {
         )
     }
 
-    fn keys_alone<K: Item>(&self, scratch: &mut Scratch) -> Result<()> {
+    fn keys_alone<K: Item>(&self, scratch: &mut SortScratch) -> Result<()> {
         let (keys, (order, restore)) =
-            (Elements::<K>::of(self.keys.span, self.queue)?, self.orderings());
+            (HostElements::<K>::of(self.keys.span, self.queue)?, self.orderings());
         let flip = |map: &(dyn Fn(&mut [K]) + Sync)| {
             let len = if self.keys.flips == [0; 2] { 0 } else { self.keys.len };
             self.threads.for_each_run(len, size_of::<K>(), |run| {
@@ -65,10 +66,10 @@ impl Job<'_> {
         flip(&|keys| keys.iter_mut().for_each(|key| *key = K::of(restore(key.low_word()).into())))
     }
 
-    fn with_rows<I: Item>(&self, scratch: &mut Scratch, values: Values<'_>) -> Result<()> {
+    fn with_rows<I: Item>(&self, scratch: &mut SortScratch, values: Values<'_>) -> Result<()> {
         let (len, [spare, items, rows, _]) = (self.keys.len, &mut scratch.spare);
         let (radix, spare) = self.room::<I>(&mut scratch.tables[0], spare)?;
-        let items = Elements::<I>::of(items.room::<I>(len)?.span(), self.queue)?;
+        let items = HostElements::<I>::of(items.room::<I>(len)?.span(), self.queue)?;
         let rows = rows.room::<u8>(values.span.len())?.span();
         // SAFETY: the storage is ours alone, and is as long as the values.
         unsafe { self.queue.copy_bytes(rows, values.span)? };
@@ -77,11 +78,10 @@ impl Job<'_> {
         unsafe { radix.sort::<I, true>(items.part(0..len), spare.part(0..len)) };
         self.convert(items, false)?;
 
-        let (source, size) = (
-            ArrayView::<u8>::new(self.queue, rows, rows.len().into()).on_host(self.queue)?,
-            values.row_bytes,
-        );
-        let target = Elements::<u8>::of(values.span, self.queue)?;
+        let (source, size) = (HostElements::<u8>::of(rows, self.queue)?, values.row_bytes);
+        // SAFETY: the copy has written the storage, which is only read from here on.
+        let source = unsafe { source.shared_part(0..rows.len()) };
+        let target = HostElements::<u8>::of(values.span, self.queue)?;
         self.threads.for_each_run(len, 2 * size + size_of::<I>(), |run| {
             // SAFETY: the items and the values are exclusive, and runs do not overlap.
             let (items, target) =
@@ -96,7 +96,7 @@ impl Job<'_> {
     }
 
     /// Makes items of the keys, or keys of the items.
-    fn convert<I: Item>(&self, items: Elements<I>, to_items: bool) -> Result<()> {
+    fn convert<I: Item>(&self, items: HostElements<I>, to_items: bool) -> Result<()> {
         match self.keys.bytes {
             1 => self.convert_as::<u8, I>(items, to_items),
             2 => self.convert_as::<u16, I>(items, to_items),
@@ -105,9 +105,9 @@ impl Job<'_> {
         }
     }
 
-    fn convert_as<K: Item, I: Item>(&self, items: Elements<I>, to_items: bool) -> Result<()> {
+    fn convert_as<K: Item, I: Item>(&self, items: HostElements<I>, to_items: bool) -> Result<()> {
         let (keys, (order, restore)) =
-            (Elements::<K>::of(self.keys.span, self.queue)?, self.orderings());
+            (HostElements::<K>::of(self.keys.span, self.queue)?, self.orderings());
         self.threads.for_each_run(self.keys.len, size_of::<K>() + size_of::<I>(), |run| {
             // SAFETY: the keys and the items are exclusive, and runs do not overlap.
             let pairs = unsafe { keys.part(run.clone()).iter_mut().zip(items.part(run.clone())) };
@@ -128,11 +128,11 @@ impl Job<'_> {
         &'s self,
         counts: &'s mut GenericDeviceStorage,
         spare: &mut GenericDeviceStorage,
-    ) -> Result<(Radix<'s>, Elements<I>)> {
+    ) -> Result<(Radix<'s>, HostElements<I>)> {
         let parts = self.threads.count().min(Cut::MOST_PARTS);
-        let tables = Elements::<Table>::of(counts.room::<Table>(parts)?.span(), self.queue)?;
+        let tables = HostElements::<Table>::of(counts.room::<Table>(parts)?.span(), self.queue)?;
         // SAFETY: the storage has so many tables, and stays borrowed.
         let radix = Radix::new(self.threads, unsafe { tables.part(0..parts) });
-        Ok((radix, Elements::of(spare.room::<I>(self.keys.len)?.span(), self.queue)?))
+        Ok((radix, HostElements::of(spare.room::<I>(self.keys.len)?.span(), self.queue)?))
     }
 }

@@ -39,12 +39,12 @@ use crate::{
 #[doc(alias = "DeviceRadixSort", alias = "GenericSorter")]
 pub struct Sorter {
     reducer: Reducer,
-    scratch: Scratch,
+    scratch: SortScratch,
     /// The terms of a permutation.
     keys: GenericDeviceStorage,
 }
 
-struct Scratch {
+struct SortScratch {
     scanner: Scanner,
     /// The count of each digit in each part of the keys, and on a device their running sums.
     tables: [GenericDeviceStorage; 2],
@@ -65,9 +65,14 @@ impl Sorter {
         let [keys, counts, starts, spare @ ..] = [(); 7].map(|()| GenericDeviceStorage::new(queue));
         Ok(Self {
             reducer: Reducer::new(queue)?,
-            scratch: Scratch { scanner: Scanner::new(queue)?, tables: [counts, starts], spare },
+            scratch: SortScratch { scanner: Scanner::new(queue)?, tables: [counts, starts], spare },
             keys,
         })
+    }
+
+    /// The queue that the work goes on.
+    pub fn queue(&self) -> &RunQueue {
+        self.reducer.queue()
     }
 
     /// Sorts the elements in place. The host does not wait.
@@ -156,7 +161,7 @@ impl<'a> Values<'a> {
     }
 }
 
-impl Scratch {
+impl SortScratch {
     fn sort(&mut self, queue: &RunQueue, keys: Keys<'_>, values: Option<Values<'_>>) -> Result<()> {
         let value_span = values.map_or(Span::EMPTY, |values| values.span);
         keys.span.block_on(queue).and(value_span.block_on(queue))?;

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use bytemuck::Pod;
 use isofold_core::internal::vectorize;
 
-use crate::array::Elements;
 use crate::backend::host::{Cut, Threads};
 use crate::lock;
+use crate::memory::HostElements;
 use crate::tuning::{BITS_OF_A_DIGIT, ITEMS_OF_A_BUCKET, ITEMS_WORTH_BUCKETS};
 
 /// A count or a place for each digit.
@@ -116,7 +116,7 @@ impl<'a> Radix<'a> {
         for bucket in (0..ends.len()).map(bucket).filter(is_large) {
             self.sort_into::<I, PAIRS>(&mut other[bucket.clone()], &mut items[bucket], !moves);
         }
-        let (items, other) = (Elements::of_slice(items), Elements::of_slice(other));
+        let (items, other) = (HostElements::of_slice(items), HostElements::of_slice(other));
         threads.share(len, 16 * size_of::<I>(), &|runs| {
             let mut alone = Radix { threads: None, tables: &mut [[0; 1 << BITS_OF_A_DIGIT]] };
             for run in runs {
@@ -180,7 +180,7 @@ fn distribute<I: Item, const PAIRS: bool>(
     other: &mut [I],
 ) {
     assert!(other.len() == items.len() && tables.len() == cut.map_or(1, |cut| cut.parts));
-    let shared = Elements::of_slice(tables);
+    let shared = HostElements::of_slice(tables);
     for_each_part(cut, items.len(), &|part, positions| {
         // SAFETY: each part has its own table.
         let (counts, digits) = (unsafe { &mut shared.part(part..part + 1)[0] }, digits);
@@ -191,7 +191,7 @@ fn distribute<I: Item, const PAIRS: bool>(
     for digit in 0..digits.count {
         tables.iter_mut().for_each(|table| place += std::mem::replace(&mut table[digit], place));
     }
-    let (shared, other) = (Elements::of_slice(tables), Elements::of_slice(other));
+    let (shared, other) = (HostElements::of_slice(tables), HostElements::of_slice(other));
     for_each_part(cut, items.len(), &|part, positions| {
         // SAFETY: each part has its own table, which gives each of its items a place of its own.
         unsafe {

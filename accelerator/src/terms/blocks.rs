@@ -20,8 +20,10 @@ pub(crate) unsafe fn for_each_block<T>(
 ) -> Result<()> {
     let (mut room, mut outcome) = (Room::<HOST_BLOCK_BYTES>::new(), Ok(()));
     let slots = room.slots::<T>();
+    // A power of two is a whole number of vectors.
+    let most = 1 << slots.len().ilog2();
     while !positions.is_empty() {
-        let (first, len) = (positions.start, slots.len().min(positions.len()));
+        let (first, len) = (positions.start, positions.len().min(most));
         let stored = terms.stored_run(positions.clone());
         positions.start += len.max(stored.len());
         if stored.len() >= len {

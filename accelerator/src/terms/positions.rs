@@ -7,7 +7,7 @@ use super::DeviceTerms;
 use super::domain::{MOST_DIMENSIONS, Region};
 use crate::backend::Target;
 use crate::memory::Access;
-use crate::program::{Element, Form, Parameters, ProgramKey};
+use crate::program::{ElementCode, Form, Parameters, ProgramKey};
 use crate::tuning::{MOST_TILE_PADDING, TILE_ROWS, tile_depth};
 
 /// What CUDA allows a grid in each direction, with x first.
@@ -148,7 +148,7 @@ impl<'a> Positions<'a> {
     }
 }
 
-impl Element for Positions<'_> {
+impl ElementCode for Positions<'_> {
     fn name(&self) -> &str {
         self.terms.name()
     }

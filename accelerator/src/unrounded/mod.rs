@@ -25,7 +25,7 @@ use crate::{ArrayViewMut, NumArray, RunQueue, Shape, invalid, lock};
 /// 5 KiB more of the host's memory, and as much again for each thread that is adding to it.
 ///
 /// ```
-/// # use isofold_accelerator::{NumArray, PartialArray, Runner, Scatter, kernel};
+/// # use isofold_accelerator::{NumArray, ExactSumArray, Runner, Scatter, kernel};
 /// #[kernel]
 /// fn deposit(i: usize, charge: Scatter<f64>, cell: &[u32], q: f64) {
 ///     charge.add(cell[i] as usize, q);
@@ -33,7 +33,7 @@ use crate::{ArrayViewMut, NumArray, RunQueue, Shape, invalid, lock};
 ///
 /// let queue = Runner::host()?.queue()?;
 /// let cell = NumArray::from_slice(&queue, &[1_u32, 1])?;
-/// let (mut sums, mut charge) = (PartialArray::new(&queue, 2)?, NumArray::zeros(&queue, 2)?);
+/// let (mut sums, mut charge) = (ExactSumArray::new(&queue, 2)?, NumArray::zeros(&queue, 2)?);
 /// for q in [1e100, 0.25, -1e100] {
 ///     queue.launch(0..2, deposit(&mut sums, &cell, q))?;
 /// }
@@ -41,7 +41,7 @@ use crate::{ArrayViewMut, NumArray, RunQueue, Shape, invalid, lock};
 /// assert_eq!(charge.to_vec()?, [0.0, 0.5]);
 /// # Ok::<(), isofold_core::Error>(())
 /// ```
-pub struct PartialArray<T: Summand = f64> {
+pub struct ExactSumArray<T: Summand = f64> {
     /// A row for each entry of the first dimension.
     cells: NumArray<CellOf<T>>,
     shape: Shape,
@@ -49,7 +49,7 @@ pub struct PartialArray<T: Summand = f64> {
     spills: Mutex<Spills>,
 }
 
-impl<T: Summand> PartialArray<T> {
+impl<T: Summand> ExactSumArray<T> {
     /// Sums of no terms. The shape is a length, or 1 to 4 extents.
     pub fn new(queue: &RunQueue, shape: impl Into<Shape>) -> Result<Self> {
         let shape = shape.into();
@@ -86,7 +86,13 @@ impl<T: Summand> PartialArray<T> {
         Ok(())
     }
 
-    /// Sets as many elements to the sums so far, each rounded once. A sum of no terms is `+0.0`.
+    /// Each sum so far, rounded once, in a new array of this shape. A sum of no terms is `+0.0`.
+    pub fn values(&self) -> Result<NumArray<T>> {
+        let mut values = NumArray::zeros(self.queue(), self.shape)?;
+        self.round_into(&mut values).map(|()| values)
+    }
+
+    /// Sets as many elements to the [`values`](Self::values).
     pub fn round_into<'t>(&self, target: impl Into<ArrayViewMut<'t, T>>) -> Result<()> {
         let (target, cells) = (target.into(), self.cell_array());
         if target.len() != self.len() {
@@ -124,7 +130,7 @@ impl<T: Summand> PartialArray<T> {
     }
 }
 
-impl<T: Summand> Unrounded for PartialArray<T> {
+impl<T: Summand> Unrounded for ExactSumArray<T> {
     type Cell = CellOf<T>;
     type Term = T;
 
@@ -152,9 +158,9 @@ impl<T: Summand> Unrounded for PartialArray<T> {
     }
 }
 
-impl<T: Summand> fmt::Debug for PartialArray<T> {
+impl<T: Summand> fmt::Debug for ExactSumArray<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PartialArray").field("shape", &self.shape).finish_non_exhaustive()
+        f.debug_struct("ExactSumArray").field("shape", &self.shape).finish_non_exhaustive()
     }
 }
 

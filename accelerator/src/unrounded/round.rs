@@ -5,8 +5,7 @@ use isofold_core::internal::{Rule, Spill, Spills};
 use isofold_profile::Activity;
 
 use super::spill_code;
-use crate::backend::Memory;
-use crate::memory::{Access, Buffer, Span};
+use crate::memory::{Access, Buffer, HostElements, Span};
 use crate::program::{Form, Parameters, ProgramKey};
 use crate::terms::{DeviceTerms, Region};
 use crate::{MemoryKind, RunQueue, launch};
@@ -37,22 +36,12 @@ pub(crate) unsafe fn round(
         );
     };
     let _timer = label.time_on_host();
-    let ends = &[cells.host_ptr(queue)?, target.host_ptr(queue)?].map(Memory::on_host);
+    let (cells, target) = (HostElements::of(cells, queue)?, HostElements::of(target, queue)?);
     threads.for_each_run(count, cell_bytes + number_bytes, |run| {
+        let bytes = |each: usize| run.start * each..run.end * each;
         // SAFETY: both hold these cells, the target is exclusive, and runs do not overlap.
-        let (cells, numbers) = unsafe {
-            let cells = std::slice::from_raw_parts(
-                ends[0].host.add(run.start * cell_bytes),
-                run.len() * cell_bytes,
-            );
-            (
-                cells,
-                std::slice::from_raw_parts_mut(
-                    ends[1].host.add(run.start * number_bytes),
-                    run.len() * number_bytes,
-                ),
-            )
-        };
+        let (cells, numbers) =
+            unsafe { (cells.shared_part(bytes(cell_bytes)), target.part(bytes(number_bytes))) };
         rule.round(run.start, cells, &spills, numbers, adds_old);
         Ok(())
     })

@@ -169,7 +169,7 @@ impl<'a> SpillList<'a> {
 mod tests {
     use isofold_core::{Placement, Result};
 
-    use crate::{NumArray, PartialArray, Reducer, Runner, Scatter, Segments, kernel};
+    use crate::{ExactSumArray, NumArray, Reducer, Runner, Scatter, Segments, kernel};
 
     /// The terms span the whole range. Each cancels the one 32 later, but for two in 64 that leave 1.
     #[kernel(helper)]
@@ -213,7 +213,7 @@ mod tests {
         let offsets = Vec::from_iter((0..=800).map(|segment| 32 * segment).chain([32 * 901]));
         let (segments, mut reducer) = (Segments::new(&queue, &offsets)?, Reducer::new(&queue)?);
         let (mut unrounded, mut sums) =
-            (PartialArray::new(&queue, 801)?, NumArray::zeros(&queue, 801)?);
+            (ExactSumArray::new(&queue, 801)?, NumArray::zeros(&queue, 801)?);
         for first in [0, 32] {
             reducer.add_segments(&mut unrounded, &segments, first..32 * 902, term())?;
         }

@@ -44,7 +44,7 @@ pub(super) fn scatters(queue: &RunQueue) -> Result<usize> {
             (0..sums.len()).flat_map(|case| (offsets[case]..offsets[case + 1]).map(move |_| case));
         let (places, mut unrounded) = (
             NumArray::from_slice(queue, &Vec::from_iter(places))?,
-            PartialArray::new(queue, sums.len())?,
+            ExactSumArray::new(queue, sums.len())?,
         );
         queue.launch(0..values.len(), spread(&mut unrounded, &places, values))?;
         unrounded.round_into(sums)

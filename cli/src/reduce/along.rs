@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use isofold::{MemoryKind, NumArray, PartialArray, Reducer, World};
+use isofold::{ExactSumArray, MemoryKind, NumArray, Reducer, World};
 
 use super::agree;
 use super::blocks::Blocks;
@@ -95,7 +95,7 @@ fn sum_share<T: Number>(world: &World, work: &Work, blocks: &Blocks) -> Result<O
         world.size(),
     );
     let mut results = Vec::new();
-    let mut keep = |sums: PartialArray<T>| -> Result<()> {
+    let mut keep = |sums: ExactSumArray<T>| -> Result<()> {
         let mut rounded = NumArray::zeros(sums.queue(), sums.len())?;
         sums.round_into(&mut rounded)?;
         results.extend(rounded.to_vec()?);
@@ -145,9 +145,9 @@ impl<'a, T: Number> Summer<'a, T> {
         })
     }
 
-    fn sum(&mut self, block: u64, tiles: Range<u64>) -> Result<PartialArray<T>> {
+    fn sum(&mut self, block: u64, tiles: Range<u64>) -> Result<ExactSumArray<T>> {
         let Blocks { shape: [_, second, third], ref summed, ref order, .. } = *self.blocks;
-        let mut sums = PartialArray::new(self.reducer.queue(), self.blocks.results(block))?;
+        let mut sums = ExactSumArray::new(self.reducer.queue(), self.blocks.results(block))?;
         for tile in tiles {
             let (start, first) = self.blocks.tile(block, tile);
             let (tile, mut staging) =

@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use super::rounding::round;
-use crate::float::Float;
+use crate::float::BinaryFloat;
 
 /// Digit `i` weighs `2^(32 i - 1074)`.
 pub const DIGITS: usize = 68;
@@ -19,7 +19,7 @@ pub const SAW_OTHER_TERM: u64 = 16;
 
 /// Two accumulators below this load can be added with no overflow.
 const LOAD_LIMIT: u32 = 1 << 30;
-/// What a [`Spread`] term adds to the load.
+/// What a [`SplitTerm`] adds to the load.
 const TERM_LOAD: u32 = 1 << 20;
 
 /// An exact sum of floats. Its words are 32-bit digits whose carries have been put off.
@@ -35,15 +35,15 @@ pub struct Accumulator {
 
 /// A finite term as what it adds to two adjacent words.
 #[derive(Clone, Copy)]
-struct Spread {
+struct SplitTerm {
     digit: u64,
     low: i64,
     high: i64,
 }
 
-impl Spread {
+impl SplitTerm {
     #[inline(always)]
-    fn of<F: Float>(term: F) -> Self {
+    fn of<F: BinaryFloat>(term: F) -> Self {
         let magnitude = term.magnitude_bits();
         let field = (magnitude >> (F::PRECISION - 1)).saturating_sub(1);
         let mantissa = (magnitude - (field << (F::PRECISION - 1))) as i64;
@@ -101,7 +101,7 @@ impl Accumulator {
     }
 
     #[inline(always)]
-    pub(crate) fn add<F: Float>(&mut self, term: F) {
+    pub(crate) fn add<F: BinaryFloat>(&mut self, term: F) {
         if term.magnitude_bits() >= F::INFINITY_BITS {
             return self.note(match term.bits() {
                 _ if term.magnitude_bits() > F::INFINITY_BITS => SAW_NAN,
@@ -115,9 +115,9 @@ impl Accumulator {
 
     /// Adds at most 256 terms, and leaves the flags to the caller.
     #[inline(always)]
-    pub(super) fn add_finite<F: Float>(&mut self, terms: impl ExactSizeIterator<Item = F>) {
+    pub(super) fn add_finite<F: BinaryFloat>(&mut self, terms: impl ExactSizeIterator<Item = F>) {
         let load = terms.len() as u32 * TERM_LOAD;
-        for Spread { digit, low, high } in terms.map(Spread::of) {
+        for SplitTerm { digit, low, high } in terms.map(SplitTerm::of) {
             let digit = digit as usize % 64;
             self.digits[digit] += low;
             self.digits[digit + 1] += high;
@@ -168,7 +168,7 @@ impl Accumulator {
 
     /// Adds a finite `term` that stands for itself times `2^(32 shift)`.
     pub(crate) fn add_shifted(&mut self, term: f64, shift: usize) {
-        let Spread { digit, low, high } = Spread::of(term);
+        let SplitTerm { digit, low, high } = SplitTerm::of(term);
         self.digits[digit as usize + shift] += low;
         self.digits[digit as usize + shift + 1] += high;
         self.note(SAW_OTHER_TERM);
@@ -206,7 +206,7 @@ impl Accumulator {
         self.load = 1;
     }
 
-    pub(crate) fn value<F: Float>(&self) -> F {
+    pub(crate) fn value<F: BinaryFloat>(&self) -> F {
         if self.saw(SAW_NAN | SAW_PLUS_INFINITY | SAW_MINUS_INFINITY) {
             return match [SAW_NAN, SAW_PLUS_INFINITY, SAW_MINUS_INFINITY].map(|flag| self.saw(flag))
             {

@@ -1,7 +1,7 @@
 //! Sums terms of any range. A bin takes those of 32 binades, as two floats that cannot round.
 
 use super::accumulator::Accumulator;
-use super::terms::{Terms, Vectors};
+use super::terms::{TermSource, Vectors};
 
 /// The bits of a bin's terms span 84 places, of which each float takes half.
 const HALF_BITS: u32 = 42;
@@ -17,7 +17,7 @@ struct Aligned<T>(T);
 /// Adds the whole block and says so, unless it has a NaN or an infinity, or a bin overflows. It leaves
 /// the sign of a zero to the caller.
 #[inline(always)]
-pub(super) fn add<T: Terms>(sums: &mut [Accumulator], block: T) -> bool {
+pub(super) fn add<T: TermSource>(sums: &mut [Accumulator], block: T) -> bool {
     // Neighbours have different slots, so that a run in one bin does not wait for its own stores.
     match T::slots(2) {
         4 => add_in_slots::<T, 4>(sums, block),
@@ -27,7 +27,7 @@ pub(super) fn add<T: Terms>(sums: &mut [Accumulator], block: T) -> bool {
 }
 
 #[inline(always)]
-fn add_in_slots<T: Terms, const SLOTS: usize>(sums: &mut [Accumulator], block: T) -> bool {
+fn add_in_slots<T: TermSource, const SLOTS: usize>(sums: &mut [Accumulator], block: T) -> bool {
     let mut slots = [const { Aligned([[0.0; 2]; BINS]) }; SLOTS];
     let Aligned((mut highs, mut lows)) = Aligned(([0.0; SPLIT_TERMS], [0.0; SPLIT_TERMS]));
     for start in (0..block.len()).step_by(SPLIT_TERMS) {

@@ -4,7 +4,7 @@ use pulp::{Simd, WithSimd};
 
 use super::accumulator::Accumulator;
 use super::two_sum;
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::tuning::COLUMNS;
 
 /// Sets `results[i]` to the sum of `row(r)[i]` for each `r` below `rows`.
@@ -14,7 +14,7 @@ pub(super) struct SumColumns<'a, F> {
     pub(super) results: &'a mut [F],
 }
 
-impl<F: Float> WithSimd for SumColumns<'_, F> {
+impl<F: BinaryFloat> WithSimd for SumColumns<'_, F> {
     type Output = ();
 
     /// Keeps each sum as two floats. That nearly always holds it, and their sum is then the result.

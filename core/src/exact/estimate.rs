@@ -6,8 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use super::accumulator::Accumulator;
 use super::slices;
-use super::terms::Terms;
-use crate::float::Float;
+use super::terms::TermSource;
+use crate::float::BinaryFloat;
 use crate::tuning::TERMS_WORTH_AN_ACCUMULATOR;
 
 /// Ranges of positions, for one thread.
@@ -18,7 +18,7 @@ pub type Share<'a> = &'a dyn Fn(&(dyn Fn(Runs<'_>) + Sync));
 
 /// An interval for the sum of each of `N` components.
 pub(super) trait Estimate<const N: usize>: Copy + Send + Sync {
-    type Float: Float;
+    type Float: BinaryFloat;
 
     /// The estimate of the terms of both.
     fn join(self, other: Self) -> Option<Self>;
@@ -66,7 +66,7 @@ impl<E: Estimate<N>, const N: usize> Mixed<E, N> {
 
 /// The sum of each component, rounded once.
 #[inline(always)]
-pub(super) fn final_values<T: Terms, E: Estimate<N, Float = T::Float>, const N: usize>(
+pub(super) fn final_values<T: TermSource, E: Estimate<N, Float = T::Float>, const N: usize>(
     terms: T,
     estimate: fn(T) -> Option<E>,
 ) -> [T::Float; N] {
@@ -87,7 +87,11 @@ pub(super) fn final_values<T: Terms, E: Estimate<N, Float = T::Float>, const N: 
 }
 
 /// The same, of all the runs that `share` hands out, unless an estimate leaves a doubt.
-pub(super) fn of_shared_runs<T: Terms + Sync, E: Estimate<N, Float = T::Float>, const N: usize>(
+pub(super) fn of_shared_runs<
+    T: TermSource + Sync,
+    E: Estimate<N, Float = T::Float>,
+    const N: usize,
+>(
     share: Share<'_>,
     terms: T,
     estimate: fn(T) -> Option<E>,

@@ -7,12 +7,12 @@ use super::term::Accumulated;
 use super::terms::Products;
 use super::{ExactSum, shortcut, slices, widened};
 use crate::Dot;
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::many::pair::Pair;
 use crate::simd::dispatch;
 
 /// The floats that accumulators hold.
-pub trait Summable: Float {
+pub trait Summable: BinaryFloat {
     fn sum_columns<'a>(rows: usize, row: &'a dyn Fn(usize) -> &'a [Self], results: &'a mut [Self]);
 
     fn add_all(sum: &mut Accumulator, terms: &[Self]);

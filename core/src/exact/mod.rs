@@ -28,7 +28,7 @@ use floats::Summable;
 pub use term::ExactTerm;
 pub use words::PARTIAL_WORDS;
 
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::many::results::{Floats, Paired};
 use crate::reduction::{Merging, SumOf, Words, reduce_each_column, require_equal_lengths};
 use crate::tuning::{FEW_TERMS, GATHERED_TERMS};
@@ -36,7 +36,7 @@ use crate::{Dot, Element, Sum};
 
 /// The rounded sum and its error. An overflow makes the error NaN.
 #[inline(always)]
-pub fn two_sum<F: Float>(a: F, b: F) -> (F, F) {
+pub fn two_sum<F: BinaryFloat>(a: F, b: F) -> (F, F) {
     let sum = a + b;
     let gained = sum - a;
     (sum, (a - (sum - gained)) + (b - gained))

@@ -12,7 +12,7 @@ use super::accumulator::{Accumulator, SAW_OTHER_TERM};
 use super::levels::{STEPS, block_slots, can_watch, sum_block};
 use super::slices::add_counts;
 use super::terms::Vectors;
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::simd::watch::Watch;
 use crate::simd::{dispatch, prefetch};
 use crate::tuning::PREFETCHED_ROW_TERMS;
@@ -86,7 +86,7 @@ struct AddPatch<'a, B> {
     top: i32,
 }
 
-impl<F: Float, M: Pod + Eq, const WEIGHTS: bool> WithSimd
+impl<F: BinaryFloat, M: Pod + Eq, const WEIGHTS: bool> WithSimd
     for AddPatch<'_, TypedPatch<F, M, WEIGHTS>>
 {
     type Output = usize;
@@ -133,7 +133,7 @@ impl<F: Float, M: Pod + Eq, const WEIGHTS: bool> WithSimd
 #[derive(Clone, Copy)]
 struct TypedPatch<F, M, const WEIGHTS: bool>(Patch, PhantomData<(F, M)>);
 
-impl<F: Float, M: Pod + Eq, const WEIGHTS: bool> TypedPatch<F, M, WEIGHTS> {
+impl<F: BinaryFloat, M: Pod + Eq, const WEIGHTS: bool> TypedPatch<F, M, WEIGHTS> {
     #[inline(always)]
     fn part(self, [row, column]: [usize; 2], [rows, width]: [usize; 2]) -> Self {
         let (mut patch, sizes) = (self.0, [size_of::<F>(), size_of::<F>(), size_of::<M>()]);
@@ -181,7 +181,7 @@ impl<F: Float, M: Pod + Eq, const WEIGHTS: bool> TypedPatch<F, M, WEIGHTS> {
     }
 }
 
-impl<F: Float, M: Pod + Eq, const WEIGHTS: bool> Vectors for TypedPatch<F, M, WEIGHTS> {
+impl<F: BinaryFloat, M: Pod + Eq, const WEIGHTS: bool> Vectors for TypedPatch<F, M, WEIGHTS> {
     /// A row's last vector overlaps the one before, less the terms that they share.
     #[inline(always)]
     fn deal<S: Simd>(self, simd: S, slots: usize, mut take: impl FnMut(usize, S::f64s)) {

@@ -4,8 +4,8 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
 use super::levels::{HEADROOM, LEVEL_BITS};
-use super::terms::{Terms, Vectors};
-use crate::float::Float;
+use super::terms::{TermSource, Vectors};
+use crate::float::BinaryFloat;
 use crate::tuning::{BLOCKS_BEFORE_RETRY, MOST_GUESSED_BINADES, SAMPLED_TERMS};
 
 /// What worked for the last block. It is a guess for the next, and never affects a result.
@@ -26,7 +26,7 @@ impl Plan {
 
     /// The plan for the next block.
     #[inline(always)]
-    pub(super) fn advance<S: Simd, T: Terms>(&mut self, simd: S, block: T) {
+    pub(super) fn advance<S: Simd, T: TermSource>(&mut self, simd: S, block: T) {
         self.blocks += u16::from(self.levels > fewest_levels::<T::Float>());
         if self.levels == 0 {
             *self = Self::holding::<T::Float>(Exponents::guess(simd, block));
@@ -37,12 +37,12 @@ impl Plan {
 
     /// The cheapest plan that is sure to hold `block`.
     #[inline(always)]
-    pub(super) fn measure<S: Simd, T: Terms>(simd: S, block: T) -> Self {
+    pub(super) fn measure<S: Simd, T: TermSource>(simd: S, block: T) -> Self {
         Self::holding::<T::Float>(Exponents::of(simd, block))
     }
 
     #[inline(always)]
-    fn holding<F: Float>(exponents: Exponents) -> Self {
+    fn holding<F: BinaryFloat>(exponents: Exponents) -> Self {
         let top = exponents.top();
         let last_bit = (exponents.least + 1 - F::PRECISION as i32).max(F::LEAST_EXPONENT);
         let holds = |&levels: &u16| top - 52 - LEVEL_BITS * (i32::from(levels) - 1) <= last_bit;
@@ -53,7 +53,7 @@ impl Plan {
 
 /// One level holds `f32`s of a narrow range. An `f64` is wider than a level.
 #[inline(always)]
-fn fewest_levels<F: Float>() -> u16 {
+fn fewest_levels<F: BinaryFloat>() -> u16 {
     if F::PRECISION < LEVEL_BITS as u32 { 1 } else { 2 }
 }
 
@@ -68,7 +68,7 @@ pub(super) struct Exponents {
 
 impl Exponents {
     #[inline(always)]
-    pub(super) fn of<S: Simd, T: Terms>(simd: S, terms: T) -> Self {
+    pub(super) fn of<S: Simd, T: TermSource>(simd: S, terms: T) -> Self {
         let (mut greatest, mut least) = ([simd.splat_u64s(0)], [simd.splat_u64s(u64::MAX)]);
         terms.deal(
             simd,
@@ -88,7 +88,7 @@ impl Exponents {
 
     /// From the first few terms. If those are far apart, the others are probably further.
     #[inline(always)]
-    pub(super) fn guess<S: Simd, T: Terms>(simd: S, terms: T) -> Self {
+    pub(super) fn guess<S: Simd, T: TermSource>(simd: S, terms: T) -> Self {
         let Self { greatest, least } =
             Self::of(simd, terms.part(0..terms.len().min(SAMPLED_TERMS)));
         let margin = ((greatest - least) / 4)

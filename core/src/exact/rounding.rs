@@ -1,13 +1,13 @@
 //! Rounds an integer to a float by integer arithmetic, so that no floating-point mode affects it.
 
-use crate::float::Float;
+use crate::float::BinaryFloat;
 
 /// Rounds `(floor + fraction) * 2^exponent` to nearest, with ties to even.
 ///
 /// `inexact` says that the fraction, which is below 1, is not 0. `floor` then has more bits than
 /// the format.
 #[inline(always)]
-pub fn round<F: Float>(floor: i128, inexact: bool, exponent: i32) -> F {
+pub fn round<F: BinaryFloat>(floor: i128, inexact: bool, exponent: i32) -> F {
     let negative = floor < 0;
     let magnitude = floor.unsigned_abs() - u128::from(negative && inexact);
     if magnitude == 0 {

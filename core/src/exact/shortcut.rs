@@ -9,7 +9,7 @@ use super::estimate::Estimate;
 use super::levels::{Differences, Level, STEPS, Splitter};
 use super::plan::Exponents;
 use super::rounding::round_interval;
-use super::terms::{MOST_SLOTS, Terms, Vectors, of_component, sum_of_lanes};
+use super::terms::{MOST_SLOTS, TermSource, Vectors, of_component, sum_of_lanes};
 use crate::simd::dispatch;
 
 /// The bits kept below the level's unit.
@@ -22,7 +22,9 @@ const TERMS_PER_ERROR: usize = 1 << (46 - FRACTION);
 
 /// Gives up on NaN, infinities and terms near overflow.
 #[inline(always)]
-pub(super) fn estimate<T: Terms<Float = f64>, const N: usize>(terms: T) -> Option<Intervals<N>> {
+pub(super) fn estimate<T: TermSource<Float = f64>, const N: usize>(
+    terms: T,
+) -> Option<Intervals<N>> {
     const { assert!(N == T::COMPONENTS) };
     dispatch(Shortcut(terms))
 }
@@ -79,7 +81,7 @@ impl<const N: usize> Estimate<N> for Intervals<N> {
 
 struct Shortcut<T, const N: usize>(T);
 
-impl<T: Terms<Float = f64>, const N: usize> WithSimd for Shortcut<T, N> {
+impl<T: TermSource<Float = f64>, const N: usize> WithSimd for Shortcut<T, N> {
     type Output = Option<Intervals<N>>;
 
     #[inline(always)]
@@ -107,7 +109,7 @@ impl<T: Terms<Float = f64>, const N: usize> WithSimd for Shortcut<T, N> {
 }
 
 #[inline(always)]
-fn estimate_block<S: Simd, T: Terms, const N: usize>(
+fn estimate_block<S: Simd, T: TermSource, const N: usize>(
     simd: S,
     block: T,
     level: Level,

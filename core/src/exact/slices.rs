@@ -9,21 +9,21 @@ use super::bins::{self, BINNED_TERMS};
 use super::levels::{Level, STEPS, block_slots, can_watch, sum_block};
 use super::plan::Plan;
 use super::streams::{self, RUN_TERMS};
-use super::terms::{MOST_SLOTS, Terms, Vectors};
-use crate::float::Float;
+use super::terms::{MOST_SLOTS, TermSource, Vectors};
+use crate::float::BinaryFloat;
 use crate::simd::dispatch;
 use crate::simd::watch::Watch;
 use crate::tuning::{FEW_TERMS, TERMS_WORTH_BINS, levels_as_cheap_as_an_estimate};
 
 /// Adds the terms of each component to its own one of `sums`. The first keeps the plan for all.
 #[inline(always)]
-pub(super) fn add<T: Terms>(sums: &mut [Accumulator], terms: T) {
+pub(super) fn add<T: TermSource>(sums: &mut [Accumulator], terms: T) {
     Add { sums, terms, is_streamed: terms.is_streamed(), while_cheap: false }.run();
 }
 
 /// As [`add`], up to the first block that takes longer than an estimate. It gives the terms from there.
 #[inline(always)]
-pub(super) fn add_while_cheap<T: Terms>(
+pub(super) fn add_while_cheap<T: TermSource>(
     sums: &mut [Accumulator],
     terms: T,
     is_streamed: bool,
@@ -38,14 +38,14 @@ struct Add<'a, T> {
     while_cheap: bool,
 }
 
-impl<T: Terms> Add<'_, T> {
+impl<T: TermSource> Add<'_, T> {
     #[inline(never)]
     fn run(self) -> T {
         dispatch(self)
     }
 }
 
-impl<T: Terms> WithSimd for Add<'_, T> {
+impl<T: TermSource> WithSimd for Add<'_, T> {
     type Output = T;
 
     #[inline(always)]
@@ -113,7 +113,7 @@ impl<T: Terms> WithSimd for Add<'_, T> {
 
 /// Adds the whole block and says so, or adds none of it.
 #[inline(always)]
-fn add_block<S: Simd, T: Terms>(
+fn add_block<S: Simd, T: TermSource>(
     simd: S,
     watch: Option<&Watch<S>>,
     sums: &mut [Accumulator],
@@ -136,7 +136,7 @@ fn add_block<S: Simd, T: Terms>(
 }
 
 #[inline(always)]
-fn add_by_levels<S: Simd, T: Terms, const LEVELS: usize>(
+fn add_by_levels<S: Simd, T: TermSource, const LEVELS: usize>(
     simd: S,
     watch: Option<&Watch<S>>,
     sums: &mut [Accumulator],
@@ -168,7 +168,7 @@ pub(super) fn add_counts<S: Simd, T: Vectors, const LEVELS: usize>(
 
 /// Only the terms can tell the sign of a zero sum.
 #[inline(always)]
-fn note_zeros<T: Terms>(sums: &mut [Accumulator], block: T) {
+fn note_zeros<T: TermSource>(sums: &mut [Accumulator], block: T) {
     for (component, sum) in sums.iter_mut().enumerate() {
         if !sum.saw(SAW_OTHER_TERM) {
             let mut terms = block.iter().skip(component).step_by(T::COMPONENTS);
@@ -180,7 +180,7 @@ fn note_zeros<T: Terms>(sums: &mut [Accumulator], block: T) {
 
 /// Whether the sum has a NaN or an infinity, with those of the block. No finite term matters then.
 #[inline(always)]
-fn note_unbounded<T: Terms>(sum: &mut Accumulator, block: T) -> bool {
+fn note_unbounded<T: TermSource>(sum: &mut Accumulator, block: T) -> bool {
     if !sum.saw(SAW_NAN) {
         let flag = |term: f64| {
             (u64::from(term.is_nan()) * SAW_NAN)
@@ -193,6 +193,6 @@ fn note_unbounded<T: Terms>(sum: &mut Accumulator, block: T) -> bool {
 }
 
 #[inline(never)]
-fn add_singly<T: Terms>(sums: &mut [Accumulator], terms: T) {
+fn add_singly<T: TermSource>(sums: &mut [Accumulator], terms: T) {
     terms.iter().enumerate().for_each(|(index, term)| sums[index % T::COMPONENTS].add(term));
 }

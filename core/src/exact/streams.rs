@@ -6,7 +6,7 @@ use pulp::Simd;
 use super::accumulator::Accumulator;
 use super::levels::{STEPS, block_slots, sum_block};
 use super::slices::add_counts;
-use super::terms::{Terms, Vectors};
+use super::terms::{TermSource, Vectors};
 use crate::simd::prefetch;
 use crate::simd::watch::Watch;
 use crate::tuning::{PREFETCHED_STREAM_BYTES, STREAMS};
@@ -18,7 +18,7 @@ pub(super) const RUN_TERMS: usize = 67 * STEPS * 4 * 4;
 
 /// Adds the whole run and says so, or adds none of it. It leaves the sign of a zero to the caller.
 #[inline(always)]
-pub(super) fn add<S: Simd, T: Terms, const LEVELS: usize>(
+pub(super) fn add<S: Simd, T: TermSource, const LEVELS: usize>(
     simd: S,
     watch: Option<&Watch<S>>,
     sum: &mut Accumulator,
@@ -45,14 +45,14 @@ struct Turns<T> {
     len: usize,
 }
 
-impl<T: Terms> Turns<T> {
+impl<T: TermSource> Turns<T> {
     #[inline(always)]
     fn streams(run: T) -> usize {
         STREAMS / run.addresses().as_ref().len()
     }
 }
 
-impl<T: Terms> Vectors for Turns<T> {
+impl<T: TermSource> Vectors for Turns<T> {
     #[inline(always)]
     fn deal<S: Simd>(self, simd: S, slots: usize, mut take: impl FnMut(usize, S::f64s)) {
         let count = Self::streams(self.run);

@@ -5,16 +5,16 @@ use std::ops::Range;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::simd::{load, prefetch, prefetch_ahead};
 use crate::tuning::{PREFETCHED_BYTES, UNCACHED_BYTES};
 
 /// The most components, and so the most independent sums, of any terms.
 pub(super) const MOST_SLOTS: usize = 9;
 
-pub(super) trait Terms: Copy {
+pub(super) trait TermSource: Copy {
     /// The type that each term was rounded to.
-    type Float: Float;
+    type Float: BinaryFloat;
     /// Term `i` belongs to sum `i % COMPONENTS`. A block starts at component 0.
     const COMPONENTS: usize = 1;
     /// Whether reading a term can round.
@@ -76,7 +76,7 @@ pub(super) trait Terms: Copy {
 
 /// What levels need of a block of terms.
 pub(super) trait Vectors: Copy {
-    /// As for [`Terms`].
+    /// As for [`TermSource`].
     const SUMS: usize = 1;
 
     /// The independent sums for each of so many levels. Each lane of each keeps to one component.
@@ -94,7 +94,7 @@ pub(super) trait Vectors: Copy {
     fn deal<S: Simd>(self, simd: S, slots: usize, take: impl FnMut(usize, S::f64s));
 }
 
-impl<T: Terms> Vectors for T {
+impl<T: TermSource> Vectors for T {
     const SUMS: usize = T::COMPONENTS;
 
     /// In turn, and the head to the last.
@@ -144,7 +144,7 @@ pub(super) fn of_component<L: Copy>(
 }
 
 #[inline(always)]
-fn widen<S: Simd, F: Float>(terms: impl Iterator<Item = F>) -> S::f64s {
+fn widen<S: Simd, F: BinaryFloat>(terms: impl Iterator<Item = F>) -> S::f64s {
     let mut vector = [S::f64s::zeroed()];
     for (lane, term) in cast_slice_mut::<_, f64>(&mut vector).iter_mut().zip(terms) {
         *lane = term.into();
@@ -170,7 +170,7 @@ impl<'a, F> Products<'a, F> {
 
 macro_rules! terms {
     ($($float:ty: slice { $($slice:tt)* } products { $($products:tt)* })*) => {$(
-        impl Terms for &[$float] {
+        impl TermSource for &[$float] {
             type Float = $float;
 
             #[inline(always)]
@@ -196,7 +196,7 @@ macro_rules! terms {
             $($slice)*
         }
 
-        impl Terms for Products<'_, $float> {
+        impl TermSource for Products<'_, $float> {
             type Float = $float;
             const ROUNDS: bool = true;
 
@@ -265,7 +265,7 @@ terms! {
 #[derive(Clone, Copy)]
 pub(super) struct Interleaved<'a, const N: usize>(pub(super) &'a [f64]);
 
-impl<const N: usize> Terms for Interleaved<'_, N> {
+impl<const N: usize> TermSource for Interleaved<'_, N> {
     type Float = f64;
     const COMPONENTS: usize = N;
 

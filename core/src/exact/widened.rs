@@ -5,7 +5,7 @@ use pulp::{Simd, WithSimd};
 use super::accumulator::Accumulator;
 use super::estimate::Estimate;
 use super::levels::STEPS;
-use super::terms::{Terms, Vectors, sum_of_lanes};
+use super::terms::{TermSource, Vectors, sum_of_lanes};
 use crate::simd::{dispatch, in_standard_mode};
 
 const SLOTS: usize = 4;
@@ -13,7 +13,7 @@ const SLOTS: usize = 4;
 const BLOCK_ERROR: f64 = 64.0 * f64::EPSILON;
 
 #[inline(always)]
-pub(super) fn estimate<T: Terms<Float = f32>>(terms: T) -> Option<Total> {
+pub(super) fn estimate<T: TermSource<Float = f32>>(terms: T) -> Option<Total> {
     Some(dispatch(Widened(terms)))
 }
 
@@ -50,7 +50,7 @@ impl Estimate<1> for Total {
 
 struct Widened<T>(T);
 
-impl<T: Terms<Float = f32>> WithSimd for Widened<T> {
+impl<T: TermSource<Float = f32>> WithSimd for Widened<T> {
     type Output = Total;
 
     #[inline(always)]

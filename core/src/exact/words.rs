@@ -5,7 +5,8 @@ use super::accumulator::{
     SAW_PLUS_INFINITY,
 };
 use super::{ExactSum, ExactTerm};
-use crate::{Dot, Error, ErrorKind, Result};
+use crate::error::invalid;
+use crate::{Dot, Result};
 
 /// The number of [a partial's words](ExactSum::to_words), which is `ISOFOLD_WORDS` in C and Fortran.
 pub const PARTIAL_WORDS: usize = DIGITS + COUNTS.len();
@@ -52,7 +53,7 @@ impl<T: ExactTerm + Dot<PartialSum = Self>> ExactSum<T> {
     pub fn from_words(words: &[i64; PARTIAL_WORDS]) -> Result<Self> {
         if let Some(problem) = problem_of(words) {
             let message = format!("these are not the words of any sum: {problem}");
-            return Err(Error::new(ErrorKind::InvalidArgument, message));
+            return Err(invalid(message));
         }
         let seen = COUNTS.iter().zip(&words[DIGITS..]).filter(|&(_, &count)| count > 0);
         let flags = seen.map(|(flag, _)| flag).sum();

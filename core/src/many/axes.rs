@@ -6,10 +6,11 @@ use super::columns::{Columns, Tile, capacity};
 use super::results::Results;
 use super::segments;
 use super::source::{Reader, Source};
+use crate::error::invalid;
 use crate::reduction::Merging;
 use crate::simd::in_standard_mode;
 use crate::tuning::{NARROW_ROW_TERMS, ROWS_AT_ONCE, SHORTEST_FOLDED_RUN};
-use crate::{Error, ErrorKind, Reduction, Result};
+use crate::{Reduction, Result};
 
 /// As many as NumPy has.
 pub(super) const MOST_AXES: usize = 64;
@@ -193,7 +194,7 @@ impl Axes {
 
 /// Whether each axis is among `axes`, if those are distinct and exist.
 pub(super) fn chosen(dimensions: usize, axes: &[usize]) -> Result<impl Fn(usize) -> bool + use<>> {
-    let refuse = |message| Err(Error::new(ErrorKind::InvalidArgument, message));
+    let refuse = |message| Err(invalid(message));
     if dimensions > MOST_AXES {
         return refuse(format!("there are {dimensions} dimensions, and the limit is {MOST_AXES}"));
     }

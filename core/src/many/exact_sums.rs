@@ -7,10 +7,11 @@ use super::cells::{Adding, Cells, round};
 use super::spills::{Spill, Spills};
 use super::summand::{Addend, Cell, CellOf, Summand};
 use super::{Strided, Unrounded};
+use crate::Result;
 use crate::element::components;
+use crate::error::invalid;
 use crate::packable::ItemList;
 use crate::simd::in_standard_mode;
-use crate::{Error, ErrorKind, Result};
 
 /// Many sums that have not been rounded, in the host's memory.
 ///
@@ -74,18 +75,34 @@ impl<T: Summand> ExactSums<T> {
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if self.len() != other.len() {
             let message = format!("cannot merge {} sums into {}", other.len(), self.len());
-            return Err(Error::new(ErrorKind::InvalidArgument, message));
+            return Err(invalid(message));
         }
         self.all().absorb_all(&other.cells);
         self.spills.append(&mut other.spills.clone());
         Ok(())
     }
 
-    /// Each sum so far, rounded once.
+    /// Takes all the terms out.
+    pub fn clear(&mut self) {
+        self.cells.fill(Cell::EMPTY);
+        self.spills = Spills::default();
+    }
+
+    /// Each sum so far, rounded once. A sum of no terms is `+0.0`.
     pub fn values(&self) -> Vec<T> {
         let mut values = vec![T::zeroed(); self.len()];
-        round::<T::Component>(0, &self.cells, &self.spills.in_order(), cast_slice_mut(&mut values));
+        self.round_into(&mut values).expect("the lengths are equal");
         values
+    }
+
+    /// Sets as many elements to the [`values`](Self::values).
+    pub fn round_into(&self, target: &mut [T]) -> Result<()> {
+        let (sums, elements) = (self.len(), target.len());
+        if sums != elements {
+            return Err(invalid(format!("cannot round {sums} sums into {elements} elements")));
+        }
+        round::<T::Component>(0, &self.cells, &self.spills.in_order(), cast_slice_mut(target));
+        Ok(())
     }
 
     #[doc(hidden)]

@@ -24,7 +24,8 @@ unsafe impl Zeroable for Pair {}
 unsafe impl Pod for Pair {}
 
 impl Pair {
-    pub(crate) const EMPTY: Self = Self { high: -0.0, low: -0.0 };
+    /// The sum of no terms.
+    pub const EMPTY: Self = Self { high: -0.0, low: -0.0 };
     /// Stands for a sum that a pair has failed to hold.
     pub(crate) const FLAGGED: Self = Self { high: 0.0, low: f64::NAN };
 
@@ -40,7 +41,7 @@ impl Pair {
 
     /// The new pair, and what it has lost: NaN after an overflow, or for a term that is not finite.
     #[inline(always)]
-    fn plus(self, term: f64) -> (Self, f64) {
+    pub fn plus(self, term: f64) -> (Self, f64) {
         let (high, error) = two_sum(self.high, term);
         let (low, lost) = two_sum(self.low, error);
         (Self { high, low }, lost)

@@ -93,7 +93,7 @@ fn of_floats<F: Summable>(sum: &mut Accumulator, terms: &[F], prefixes: &mut [F]
         vectorize(
             #[inline(always)]
             || {
-                let (mut estimate, mut parts) = (Interval::of(sum), Parts([[0; BLOCK]; 2]));
+                let (mut estimate, mut parts) = (PrefixEstimate::of(sum), Parts([[0; BLOCK]; 2]));
                 for (terms, prefixes) in terms.chunks(BLOCK).zip(prefixes.chunks_mut(BLOCK)) {
                     estimate = scan_block(estimate, sum, terms, prefixes, &mut parts);
                 }
@@ -104,13 +104,13 @@ fn of_floats<F: Summable>(sum: &mut Accumulator, terms: &[F], prefixes: &mut [F]
 
 /// The true sum is within about `error` of `high + low`.
 #[derive(Clone, Copy)]
-struct Interval {
+struct PrefixEstimate {
     high: f64,
     low: f64,
     error: f64,
 }
 
-impl Interval {
+impl PrefixEstimate {
     #[inline(never)]
     fn of(sum: &Accumulator) -> Self {
         let mut rest = *sum;
@@ -163,12 +163,12 @@ impl Anchors {
 /// Adds the terms to `sum`, of which it takes an estimate and gives the next.
 #[inline(always)]
 fn scan_block<F: Summable>(
-    estimate: Interval,
+    estimate: PrefixEstimate,
     sum: &mut Accumulator,
     terms: &[F],
     prefixes: &mut [F],
     Parts([coarse, fine]): &mut Parts,
-) -> Interval {
+) -> PrefixEstimate {
     let len = terms.len();
     let (coarse, fine, prefixes) = (&mut coarse[..len], &mut fine[..len], &mut prefixes[..len]);
     let largest = terms.iter().fold(0, |most, term| most.max(term.magnitude_bits() as i64));
@@ -228,7 +228,7 @@ fn scan_block<F: Summable>(
     } else {
         F::add_all(sum, terms);
     }
-    Interval { high: total.high, low: total.low, error }
+    PrefixEstimate { high: total.high, low: total.low, error }
 }
 
 /// Adds the terms one by one, and rounds the sum itself for each prefix that is in doubt.
@@ -239,12 +239,12 @@ fn settle<F: Summable>(
     terms: &[F],
     prefixes: &mut [F],
     is_in_doubt: &dyn Fn(usize) -> bool,
-) -> Interval {
+) -> PrefixEstimate {
     for (index, (&term, prefix)) in terms.iter().zip(prefixes).enumerate() {
         sum.add(term);
         if is_in_doubt(index) {
             *prefix = sum.value();
         }
     }
-    Interval::of(sum)
+    PrefixEstimate::of(sum)
 }

@@ -8,7 +8,7 @@ use crate::packable::ItemList;
 /// An array of sums that are not rounded yet, which ranks can all-reduce, or accumulate from their
 /// ghosts. An item is one entry of the first dimension.
 ///
-/// [`ExactSums`](crate::ExactSums) and `PartialArray` implement it. Its methods are not for use or
+/// [`ExactSums`](crate::ExactSums) and `ExactSumArray` implement it. Its methods are not for use or
 /// for implementing outside isofold, and may change.
 pub trait Unrounded: 'static {
     #[doc(hidden)]

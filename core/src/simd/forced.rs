@@ -5,20 +5,20 @@ use std::cell::Cell;
 use pulp::{Arch, Scalar128b, Scalar256b, Scalar512b, Simd, WithSimd};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Level {
+pub(crate) enum SimdLevel {
     Native(Arch),
     TwoLanes,
     FourLanes,
     EightLanes,
 }
 
-thread_local!(static FORCED: Cell<Option<Level>> = const { Cell::new(None) });
+thread_local!(static FORCED: Cell<Option<SimdLevel>> = const { Cell::new(None) });
 
-pub(super) fn level() -> Option<Level> {
+pub(super) fn level() -> Option<SimdLevel> {
     FORCED.get()
 }
 
-impl Level {
+impl SimdLevel {
     #[inline(always)]
     pub(super) fn dispatch<W: WithSimd>(self, work: W) -> W::Output {
         match self {
@@ -30,7 +30,7 @@ impl Level {
     }
 }
 
-pub(crate) fn on_every_level(mut test: impl FnMut(Level)) {
+pub(crate) fn on_every_level(mut test: impl FnMut(SimdLevel)) {
     let native = [
         Some(Arch::Scalar),
         #[cfg(target_arch = "x86_64")]
@@ -40,8 +40,8 @@ pub(crate) fn on_every_level(mut test: impl FnMut(Level)) {
         #[cfg(target_arch = "aarch64")]
         pulp::aarch64::Neon::try_new().map(Arch::Neon),
     ];
-    let emulated = [Level::TwoLanes, Level::FourLanes, Level::EightLanes];
-    for level in native.into_iter().flatten().map(Level::Native).chain(emulated) {
+    let emulated = [SimdLevel::TwoLanes, SimdLevel::FourLanes, SimdLevel::EightLanes];
+    for level in native.into_iter().flatten().map(SimdLevel::Native).chain(emulated) {
         FORCED.set(Some(level));
         test(level);
     }

@@ -52,7 +52,7 @@ fn dispatch_in_any_mode<W: WithSimd>(work: W) -> W::Output {
 #[inline(always)]
 pub fn vectorize<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(test)]
-    if let Some(forced::Level::Native(arch)) = forced::level() {
+    if let Some(forced::SimdLevel::Native(arch)) = forced::level() {
         return arch.dispatch(work);
     }
     widest().dispatch(work)

@@ -2,10 +2,10 @@
 
 use pulp::Simd;
 
-use crate::float::Float;
+use crate::float::BinaryFloat;
 
 /// The floats that have vectors.
-pub(crate) trait Lane: Float {
+pub(crate) trait Lane: BinaryFloat {
     type Vector<S: Simd>: bytemuck::Pod;
     type Mask<S: Simd>: Copy;
 

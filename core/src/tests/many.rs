@@ -176,6 +176,19 @@ fn unrounded_sums_take_terms_and_merge_in_any_order() {
 }
 
 #[test]
+fn unrounded_sums_round_into_a_slice_and_lose_their_spills_when_cleared() {
+    let (mut sums, mut values) = (ExactSums::new(2), [f64::NAN; 2]);
+    [1e300, 1.0, 1e-300, -1e300, -1.0].into_iter().for_each(|term| sums.add(0, term));
+    sums.round_into(&mut values).unwrap();
+    assert_eq!(values.map(f64::to_bits), [1e-300_f64.to_bits(), 0]);
+    sums.add(1, f64::NAN);
+    sums.clear();
+    sums.round_into(&mut values).unwrap();
+    assert_eq!(values.map(f64::to_bits), [0, 0]);
+    assert!(sums.round_into(&mut [0.0; 3]).unwrap_err().to_string().contains("2 sums into 3"));
+}
+
+#[test]
 fn views_axes_and_lengths_that_do_not_fit_are_refused() {
     let items = [1.0; 6];
     let view = || Strided::new(&items, &[2, 3]).unwrap();

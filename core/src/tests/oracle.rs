@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 
 use num_bigint::BigInt;
 
-use crate::float::Float;
+use crate::float::BinaryFloat;
 use crate::{Dot, ExactSum, ExactTerm};
 
 /// `f32` or `f64`.
 pub(super) trait Real:
-    Float
+    BinaryFloat
     + ExactTerm
     + Dot<PartialSum = ExactSum<Self>>
     + FromStr<Err: Debug>

@@ -16,7 +16,7 @@ use isofold_devinfo::{DeviceId, DeviceInfo};
 
 use super::cache::Cache;
 use super::host::Host;
-use super::{Backend, Binary, Memory, Stream, Target};
+use super::{Binary, Driver, Memory, Stream, Target};
 use crate::counters::Counter;
 use crate::{MemoryKind, Priority, invalid};
 use module::CudaBinary;
@@ -83,7 +83,7 @@ impl Context {
     }
 
     /// # Safety
-    /// As for `Backend::free`.
+    /// As for `Driver::free`.
     unsafe fn free(self, kind: MemoryKind, memory: Memory) {
         // SAFETY: `allocate` made the unused memory with the call that pairs with this kind's.
         // A failure only leaks it.
@@ -132,7 +132,7 @@ impl Cuda {
     }
 }
 
-impl Backend for Cuda {
+impl Driver for Cuda {
     fn target(&self) -> Option<Target> {
         Some(Target::CUDA)
     }

@@ -10,7 +10,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use super::nvrtc::Images;
 use super::stream::address;
 use super::{Context, failed_to};
-use crate::backend::{Argument, Binary, Geometry, Module, Place, c_string, no_such_entry};
+use crate::backend::{Binary, Geometry, LaunchArgument, Module, Place, c_string, no_such_entry};
 use crate::invalid;
 
 struct LoadedModule(Context, sys::CUmodule);
@@ -143,9 +143,9 @@ impl Functions {
 
     /// # Safety
     /// As for `Module::launch`.
-    unsafe fn update_constants(&mut self, arguments: &[Argument]) -> Result<(), DriverError> {
+    unsafe fn update_constants(&mut self, arguments: &[LaunchArgument]) -> Result<(), DriverError> {
         let constants = arguments.iter().filter_map(|argument| match *argument {
-            Argument::Constant { memory, bytes, version } => Some((memory, bytes, version)),
+            LaunchArgument::Constant { memory, bytes, version } => Some((memory, bytes, version)),
             _ => None,
         });
         for (symbol, (memory, bytes, version)) in self.symbols.iter_mut().zip(constants) {
@@ -159,19 +159,21 @@ impl Functions {
         Ok(())
     }
 
-    fn point_at(&mut self, arguments: &[Argument], values: &[u8]) {
+    fn point_at(&mut self, arguments: &[LaunchArgument], values: &[u8]) {
         self.addresses.clear();
         self.addresses.extend(arguments.iter().map(|argument| match *argument {
-            Argument::Array(at) | Argument::Pointer(at) => address(at),
+            LaunchArgument::Array(at) | LaunchArgument::Pointer(at) => address(at),
             _ => 0,
         }));
         self.pointers.clear();
         self.pointers.extend(arguments.iter().zip(&self.addresses).filter_map(
             |(argument, address)| {
                 let pointer: *const c_void = match argument {
-                    Argument::Array(_) | Argument::Pointer(_) => std::ptr::from_ref(address).cast(),
-                    Argument::Value(bytes) => values[bytes.clone()].as_ptr().cast(),
-                    Argument::Constant { .. } => return None,
+                    LaunchArgument::Array(_) | LaunchArgument::Pointer(_) => {
+                        std::ptr::from_ref(address).cast()
+                    }
+                    LaunchArgument::Value(bytes) => values[bytes.clone()].as_ptr().cast(),
+                    LaunchArgument::Constant { .. } => return None,
                 };
                 Some(pointer.cast_mut())
             },
@@ -221,7 +223,7 @@ impl Module for Functions {
         &mut self,
         entry: usize,
         geometry: Geometry,
-        arguments: &[Argument],
+        arguments: &[LaunchArgument],
         values: &[u8],
     ) -> Result<()> {
         // An extent past 32 bits stays one that the driver refuses.

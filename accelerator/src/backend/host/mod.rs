@@ -17,14 +17,14 @@ use isofold_core::{Error, ErrorKind, Result};
 pub(crate) use cores::share_of_cores;
 pub(crate) use threads::{Cut, Threads};
 
-use super::{Backend, Binary, Memory, Stream, Target};
+use super::{Binary, Driver, Memory, Stream, Target};
 use crate::counters::Counter;
 use crate::tuning::HOST_ALIGNMENT;
 use crate::{MemoryKind, Priority};
 
 pub(crate) struct Host;
 
-impl Backend for Host {
+impl Driver for Host {
     fn target(&self) -> Option<Target> {
         None
     }

@@ -34,7 +34,7 @@ struct Worker {
     asleep: AtomicBool,
 }
 
-struct Shared {
+struct WorkerState {
     state: CachePadded<AtomicU64>,
     closure: UnsafeCell<Option<Closure<'static>>>,
     /// Worker 0 is the caller.
@@ -44,14 +44,14 @@ struct Shared {
 
 // SAFETY: `closure` is written only while the state is closed with no active worker, and read only
 // by active workers.
-unsafe impl Sync for Shared {}
+unsafe impl Sync for WorkerState {}
 
-pub(super) struct Workers(Arc<Shared>);
+pub(super) struct Workers(Arc<WorkerState>);
 
 impl Workers {
     /// Starts `threads - 1` threads.
     pub(super) fn start(threads: usize) -> Result<Self> {
-        let workers = Self(Arc::new(Shared {
+        let workers = Self(Arc::new(WorkerState {
             state: CachePadded::default(),
             closure: UnsafeCell::new(None),
             workers: (0..threads).map(|_| Worker::default()).collect(),
@@ -97,7 +97,7 @@ impl Drop for Workers {
     }
 }
 
-impl Shared {
+impl WorkerState {
     fn serve(&self, worker: usize) {
         self.workers[worker].parker.register();
         let mut generation = 0;

@@ -7,7 +7,7 @@ use opencl3::command_queue::{self as commands, CL_QUEUE_PROFILING_ENABLE, CL_QUE
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_command_queue, cl_int};
 
-use super::event::Event;
+use super::event::ClEvent;
 use super::{Handle, buffer, failed_to};
 use crate::Priority;
 use crate::backend::{Memory, Place};
@@ -57,7 +57,7 @@ impl CommandQueue {
     }
 
     /// # Safety
-    /// As for `Backend::map`.
+    /// As for `Driver::map`.
     pub(super) unsafe fn map(
         &self,
         at: Place,
@@ -80,12 +80,12 @@ impl CommandQueue {
                 null(),
             )
         };
-        event.map(Event::new).map(|_| mapped.cast())
+        event.map(ClEvent::new).map(|_| mapped.cast())
     }
 
     /// # Safety
     /// As for `Stream::zero`.
-    pub(super) unsafe fn zero(&self, at: Place, bytes: usize) -> Result<Event, cl_int> {
+    pub(super) unsafe fn zero(&self, at: Place, bytes: usize) -> Result<ClEvent, cl_int> {
         static ZEROS: [u8; PLAINLY_ZEROED_BYTES] = [0; PLAINLY_ZEROED_BYTES];
         let (queue, buffer, zeros) = (self.raw(), buffer(at.memory), ZEROS.as_ptr().cast());
         // Some drivers write the pattern piece by piece, so it is as wide as the range allows.
@@ -117,7 +117,7 @@ impl CommandQueue {
                 )
             }
         }
-        .map(Event::new)
+        .map(ClEvent::new)
     }
 }
 
@@ -135,5 +135,5 @@ pub(super) unsafe fn unmap(queue: Handle, memory: Memory, mapped: *mut u8) -> Re
     let event = unsafe {
         commands::enqueue_unmap_mem_object(queue.0, buffer(memory), mapped.cast(), 0, null())
     };
-    Event::new(event?).wait()
+    ClEvent::new(event?).wait()
 }

@@ -18,9 +18,9 @@ use crate::backend::Interval;
 use crate::lock;
 
 /// One reference to an event.
-pub(super) struct Event(Handle);
+pub(super) struct ClEvent(Handle);
 
-impl Event {
+impl ClEvent {
     /// Takes over the reference that a command returned.
     pub(super) fn new(raw: cl_event) -> Self {
         Self(Handle(raw))
@@ -63,7 +63,7 @@ impl Event {
     }
 }
 
-impl Drop for Event {
+impl Drop for ClEvent {
     fn drop(&mut self) {
         // SAFETY: this gives up its own reference. A failure only leaks it.
         let _ = unsafe { event::release_event(self.0.0) };
@@ -73,10 +73,10 @@ impl Drop for Event {
 /// The commands of the work that a stream is timing. Markers around them would do only on some
 /// drivers.
 #[derive(Default)]
-pub(super) struct TimedCommands(Mutex<Vec<Event>>);
+pub(super) struct TimedCommands(Mutex<Vec<ClEvent>>);
 
 impl TimedCommands {
-    pub(super) fn add(&self, command: Event) {
+    pub(super) fn add(&self, command: ClEvent) {
         lock(&self.0).push(command);
     }
 
@@ -87,10 +87,10 @@ impl TimedCommands {
 }
 
 /// At least one, in the order of their queue.
-struct Commands(Vec<Event>);
+struct Commands(Vec<ClEvent>);
 
 impl Commands {
-    fn last(&self) -> &Event {
+    fn last(&self) -> &ClEvent {
         &self.0[self.0.len() - 1]
     }
 }
@@ -102,7 +102,7 @@ impl Interval for Commands {
 
     fn measure(&self, previous: Option<&dyn Interval>) -> Result<[Duration; 2]> {
         let previous = previous.and_then(|other| (other as &dyn Any).downcast_ref::<Self>());
-        let time = |event: &Event, point| event::get_event_profiling_info(event.0.0, point);
+        let time = |event: &ClEvent, point| event::get_event_profiling_info(event.0.0, point);
         let end = |commands: &Self| time(commands.last(), CL_PROFILING_COMMAND_END).map(u64::from);
         let measure = || {
             self.last().wait()?;

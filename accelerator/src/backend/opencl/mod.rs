@@ -25,7 +25,7 @@ use opencl3::types::{cl_int, cl_mem};
 use super::cache::Cache;
 use super::host::Host;
 use super::host::pages::{HUGE_PAGE, prefer_huge};
-use super::{Backend, Binary, Limits, Memory, Place, Stack, Stream, Target};
+use super::{Binary, Driver, Limits, Memory, Place, Stack, Stream, Target};
 use crate::counters::Counter;
 use crate::tuning::{EVENT_SLOTS, GPU_GROUP_SIZE, LARGEST_LOCKED_HOST_BLOCK};
 use crate::{Language, MemoryKind, Priority, invalid, lock};
@@ -236,7 +236,7 @@ fn is_cpu_shaped(info: &DeviceInfo) -> Result<bool> {
     }
 }
 
-impl Backend for OpenCl {
+impl Driver for OpenCl {
     fn target(&self) -> Option<Target> {
         Some(self.target)
     }

@@ -10,10 +10,10 @@ use opencl3::kernel::{create_kernel, release_kernel, set_kernel_arg};
 use opencl3::program::{self, CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG};
 use opencl3::types::{cl_int, cl_program};
 
-use super::event::Event;
+use super::event::ClEvent;
 use super::stream::Starter;
 use super::{Handle, failed_to};
-use crate::backend::{Argument, Binary, Geometry, Module, c_string, no_such_entry};
+use crate::backend::{Binary, Geometry, LaunchArgument, Module, c_string, no_such_entry};
 use crate::invalid;
 
 pub(super) struct BuiltProgram(Handle);
@@ -103,7 +103,7 @@ impl Module for Kernels {
         &mut self,
         entry: usize,
         geometry: Geometry,
-        arguments: &[Argument],
+        arguments: &[LaunchArgument],
         values: &[u8],
     ) -> Result<()> {
         let kernel = self.kernels[entry].0;
@@ -119,17 +119,19 @@ impl Module for Kernels {
         for argument in arguments {
             let mut set_word = |word: u64| set(size_of::<u64>(), (&raw const word).cast());
             match argument {
-                Argument::Array(at) => {
+                LaunchArgument::Array(at) => {
                     set_word(at.memory.handle).and_then(|()| set_word(at.offset as u64))?
                 }
-                Argument::Pointer(at) if at.offset != 0 => {
+                LaunchArgument::Pointer(at) if at.offset != 0 => {
                     return Err(invalid(
                         "an OpenCL buffer has no offset: pass the whole array, and the offset as a value",
                     ));
                 }
-                Argument::Pointer(at) => set_word(at.memory.handle)?,
-                Argument::Constant { memory, .. } => set_word(memory.handle)?,
-                Argument::Value(bytes) => set(bytes.len(), values[bytes.clone()].as_ptr().cast())?,
+                LaunchArgument::Pointer(at) => set_word(at.memory.handle)?,
+                LaunchArgument::Constant { memory, .. } => set_word(memory.handle)?,
+                LaunchArgument::Value(bytes) => {
+                    set(bytes.len(), values[bytes.clone()].as_ptr().cast())?
+                }
             }
         }
         if geometry.shared_bytes > 0 {
@@ -153,7 +155,7 @@ impl Module for Kernels {
             )
         };
         launched
-            .and_then(|command| self.starter.start(Event::new(command)))
+            .and_then(|command| self.starter.start(ClEvent::new(command)))
             .map_err(|code| Error::new(ErrorKind::Launch, failed_to("launch it")(code).to_string()))
     }
 }

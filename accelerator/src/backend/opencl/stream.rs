@@ -12,7 +12,7 @@ use opencl3::memory::release_mem_object;
 use opencl3::types::{CL_NON_BLOCKING, cl_int};
 
 use super::command_queue::CommandQueue;
-use super::event::{Event, TimedCommands};
+use super::event::{ClEvent, TimedCommands};
 use super::locked::LockedPages;
 use super::module::Kernels;
 use super::{Handle, buffer, failed_to};
@@ -25,7 +25,7 @@ use crate::tuning::EVENT_SLOTS;
 pub(super) struct OpenClStream {
     queue: CommandQueue,
     faults: Memory,
-    events: [Mutex<Option<Event>>; EVENT_SLOTS],
+    events: [Mutex<Option<ClEvent>>; EVENT_SLOTS],
     /// A `u32` for each event.
     fault_seen: ManuallyDrop<LockedPages>,
     starter: Starter,
@@ -39,7 +39,7 @@ pub(super) struct Starter {
 }
 
 impl Starter {
-    pub(super) fn start(&self, command: Event) -> Result<(), cl_int> {
+    pub(super) fn start(&self, command: ClEvent) -> Result<(), cl_int> {
         if let Some(timed) = &self.timed {
             timed.add(command);
         }
@@ -64,7 +64,7 @@ impl OpenClStream {
         self.fault_seen.address().cast::<u32>().wrapping_add(slot)
     }
 
-    fn event(&self, slot: usize) -> Result<Event, cl_int> {
+    fn event(&self, slot: usize) -> Result<ClEvent, cl_int> {
         lock(&self.events[slot]).as_ref().expect("the event was recorded").share()
     }
 }
@@ -90,7 +90,7 @@ impl Stream for OpenClStream {
             )
         };
         let event =
-            read.map(Event::new).and_then(|event| commands::flush(self.handle()).map(|()| event));
+            read.map(ClEvent::new).and_then(|event| commands::flush(self.handle()).map(|()| event));
         let event = event.map_err(failed_to("record an event"))?;
         *lock(&self.events[slot]) = Some(event);
         Ok(())
@@ -120,8 +120,10 @@ impl Stream for OpenClStream {
             match (first, foreign.is_null()) {
                 (Whose::Theirs, true) => Ok(()),
                 (Whose::Ours, true) => commands::finish(ours),
-                (Whose::Theirs, false) => Event::mark(foreign).and_then(|mark| mark.precede(ours)),
-                (Whose::Ours, false) => Event::mark(ours).and_then(|mark| mark.precede(foreign)),
+                (Whose::Theirs, false) => {
+                    ClEvent::mark(foreign).and_then(|mark| mark.precede(ours))
+                }
+                (Whose::Ours, false) => ClEvent::mark(ours).and_then(|mark| mark.precede(foreign)),
             }
         };
         ordered.map_err(failed_to("order its work with the owner's queue"))
@@ -177,7 +179,8 @@ impl Stream for OpenClStream {
                 )
             }
         };
-        copy.and_then(|copy| self.starter.start(Event::new(copy))).map_err(failed_to("copy memory"))
+        copy.and_then(|copy| self.starter.start(ClEvent::new(copy)))
+            .map_err(failed_to("copy memory"))
     }
 
     unsafe fn zero(&self, at: Place, bytes: usize) -> Result<()> {

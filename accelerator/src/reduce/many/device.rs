@@ -9,10 +9,10 @@ use super::Grouping;
 use crate::RunQueue;
 use crate::backend::{Geometry, Module, Target};
 use crate::memory::{Access, Span};
-use crate::program::{Element, Parameters, ProgramKey, Skeleton, SkeletonText};
+use crate::program::{ElementCode, Parameters, ProgramKey, Skeleton, SkeletonText};
 use crate::queue::Label;
-use crate::reduce::device::{Operation, Scratch};
-use crate::reduce::layout::{Layout, ResultSize, SUM_WORDS};
+use crate::reduce::device::{FoldOperation, FoldScratch};
+use crate::reduce::layout::{FoldLayout, ResultSize, SUM_WORDS};
 use crate::reduce::targets::{TARGET_NAMES, TargetArrays, list_targets};
 use crate::terms::{DeviceTerms, Positions, Reciprocal};
 use crate::tuning::{
@@ -22,7 +22,7 @@ use crate::tuning::{
 use crate::unrounded::{CellArray, add_in_parts, spill_code};
 
 #[derive(Clone, Copy)]
-pub(super) enum Destination<'a> {
+pub(super) enum ManyOutput<'a> {
     Targets(TargetArrays<'a>),
     /// The results are added to them.
     Cells(CellArray<'a>),
@@ -33,15 +33,15 @@ pub(super) enum Destination<'a> {
 /// the grouping's results.
 pub(super) unsafe fn fold(
     queue: &RunQueue,
-    scratch: &mut Scratch,
-    operation: Operation,
+    scratch: &mut FoldScratch,
+    operation: FoldOperation,
     grouping: &Grouping<'_>,
     terms: &dyn DeviceTerms,
-    destination: Destination<'_>,
+    destination: ManyOutput<'_>,
     label: &Label,
 ) -> Result<()> {
     let (target, positions) = (queue.device().target()?, Positions::row_major(terms));
-    let units = queue.device().info.compute_units().max(1);
+    let units = queue.device().compute_units();
     let (size, cut) = (ResultSize::of(operation.parts)?, Pieces::of(grouping, target, units));
     // A partial in C has at least one word and one pair.
     let partial_words = size.words.max(1) + 2 * size.sums.max(1);
@@ -72,9 +72,9 @@ pub(super) unsafe fn fold(
         launched.inspect_err(|_| scratch.totals.deallocate())
     };
     match destination {
-        Destination::Targets(_) => attempt(0..grouping.results(), Span::EMPTY),
+        ManyOutput::Targets(_) => attempt(0..grouping.results(), Span::EMPTY),
         // SAFETY: the cells are exclusive, and an attempt leaves the scratch as it found it.
-        Destination::Cells(cells) => unsafe {
+        ManyOutput::Cells(cells) => unsafe {
             add_in_parts(queue, &[cells], grouping.results(), &mut attempt)
         },
     }
@@ -128,10 +128,10 @@ impl Pieces {
 }
 
 struct Many<'a> {
-    scratch: &'a Scratch,
-    operation: Operation,
+    scratch: &'a FoldScratch,
+    operation: FoldOperation,
     grouping: &'a Grouping<'a>,
-    destination: Destination<'a>,
+    destination: ManyOutput<'a>,
     cut: Pieces,
     narrow: bool,
     weight: usize,
@@ -146,7 +146,7 @@ impl Many<'_> {
     }
 
     fn adds(&self) -> bool {
-        matches!(self.destination, Destination::Cells(_))
+        matches!(self.destination, ManyOutput::Cells(_))
     }
 
     /// A box has at most two groups of kept axes, and two of reduced ones.
@@ -184,7 +184,7 @@ impl Skeleton for Many<'_> {
     }
 
     fn text(&self) -> SkeletonText {
-        let layout = Layout::of(self.operation.parts);
+        let layout = FoldLayout::of(self.operation.parts);
         let mut code = layout.code(self.weight, true) + &spill_code();
         for (name, value) in [
             ("HAS_SEGMENTS", self.has_segments().into()),
@@ -224,8 +224,8 @@ impl Skeleton for Many<'_> {
             }
         }
         match self.destination {
-            Destination::Targets(targets) => list_targets(targets, list),
-            Destination::Cells(cells) => {
+            ManyOutput::Targets(targets) => list_targets(targets, list),
+            ManyOutput::Cells(cells) => {
                 list.scratch("spills", self.spills)?;
                 list.array("u8", TARGET_NAMES[0], cells.span, Access::Write)
             }

@@ -11,9 +11,9 @@ use isofold_core::internal::{
 use isofold_core::{Reduction, Result, Sum, Summand};
 
 use super::Grouping;
-use crate::array::Store;
-use crate::backend::Memory;
+use crate::array::HostTargets;
 use crate::backend::host::Threads;
+use crate::memory::HostElements;
 use crate::terms::HostTerms;
 use crate::tuning::{
     BYTES_WORTH_SHARING, COLUMNS_OF_A_THREAD, MOST_PARTIAL_BYTES, RUNS_PER_THREAD,
@@ -37,7 +37,7 @@ pub(super) trait Sink<T, R: Reduction<T>>: Sync {
 
 pub(super) struct IntoTargets<S>(pub(super) S);
 
-impl<T, R: Reduction<T>, S: Store<R::Output>> Sink<T, R> for IntoTargets<S> {
+impl<T, R: Reduction<T>, S: HostTargets<R::Output>> Sink<T, R> for IntoTargets<S> {
     unsafe fn open<'a>(&'a self, _: Range<usize>, _: &'a mut Spills) -> impl Results<T, R> {
         let store = self.0;
         // SAFETY: the targets have this result, and nothing else stores it.
@@ -45,28 +45,26 @@ impl<T, R: Reduction<T>, S: Store<R::Output>> Sink<T, R> for IntoTargets<S> {
     }
 }
 
-pub(super) struct IntoCells<'a> {
-    first: Memory,
+pub(super) struct IntoCells<'a, T: Summand> {
+    cells: HostElements<CellOf<T>>,
     spills: Option<&'a Mutex<Spills>>,
 }
 
-impl<'a> IntoCells<'a> {
+impl<'a, T: Summand> IntoCells<'a, T> {
     pub(super) fn new(queue: &RunQueue, cells: CellArray<'a>) -> Result<Self> {
-        Ok(Self { first: Memory::on_host(cells.span.host_ptr(queue)?), spills: cells.spills })
+        Ok(Self { cells: HostElements::of(cells.span, queue)?, spills: cells.spills })
     }
 }
 
-impl<T: Summand> Sink<T, Sum> for IntoCells<'_> {
+impl<T: Summand> Sink<T, Sum> for IntoCells<'_, T> {
     unsafe fn open<'a>(
         &'a self,
         results: Range<usize>,
         spills: &'a mut Spills,
     ) -> impl Results<T, Sum> {
-        let (first, len) = (results.start * T::COMPONENTS, results.len() * T::COMPONENTS);
+        let (first, end) = (results.start * T::COMPONENTS, results.end * T::COMPONENTS);
         // SAFETY: the array has these cells, and nothing else reaches them.
-        let cells = unsafe {
-            std::slice::from_raw_parts_mut(self.first.host.cast::<CellOf<T>>().add(first), len)
-        };
+        let cells = unsafe { self.cells.part(first..end) };
         Adding::new(Cells { first, cells, spills })
     }
 
@@ -111,25 +109,25 @@ pub(super) unsafe fn fold<T, R: Reduction<T>>(
     terms: &dyn HostTerms<T>,
     sink: &impl Sink<T, R>,
 ) -> Result<()> {
-    let job = Job { threads, source: &Lender(terms), cost: terms.cost(), sink };
+    let fold = HostFold { threads, source: &Lender(terms), cost: terms.cost(), sink };
     match grouping {
-        Grouping::Segments(segments) => job.segments(segments.on_host(queue)?),
-        Grouping::Axes { axes, shares_reads } if job.is_best_cut_by_terms(axes, *shares_reads) => {
-            job.by_terms(axes, if *shares_reads { SHARED_READ_TERMS } else { usize::MAX })
+        Grouping::Segments(segments) => fold.segments(segments.on_host(queue)?),
+        Grouping::Axes { axes, shares_reads } if fold.is_best_cut_by_terms(axes, *shares_reads) => {
+            fold.by_terms(axes, if *shares_reads { SHARED_READ_TERMS } else { usize::MAX })
         }
-        Grouping::Axes { axes, .. } => job.by_results(axes),
+        Grouping::Axes { axes, .. } => fold.by_results(axes),
     }
 }
 
 /// It exists only while the contract of `fold` holds, and gives the sink each result once.
-struct Job<'a, T, S> {
+struct HostFold<'a, T, S> {
     threads: &'a Threads,
     source: &'a dyn Source<T>,
     cost: usize,
     sink: &'a S,
 }
 
-impl<T, S> Job<'_, T, S> {
+impl<T, S> HostFold<'_, T, S> {
     fn segments<R: Reduction<T>>(&self, offsets: &[usize]) -> Result<()>
     where
         S: Sink<T, R>,

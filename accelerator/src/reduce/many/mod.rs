@@ -8,7 +8,7 @@ use isofold_core::internal::Axes;
 use isofold_core::{Dot, Reduction, Result, Sum, Summand};
 use isofold_profile::Activity;
 
-use self::device::Destination;
+use self::device::ManyOutput;
 use self::host::{IntoCells, IntoTargets, Sink};
 pub use self::segments::Segments;
 use super::{Fold, Reducer, require_countable, targets};
@@ -17,7 +17,7 @@ use crate::queue::Label;
 use crate::terms::{
     self, Algorithm, DeviceTerms, Effect, HostTerms, IntoTerms, Region, RowProducts, Supply,
 };
-use crate::{ArrayView, PartialArray, RunQueue, Targets, Terms, invalid};
+use crate::{ArrayView, ExactSumArray, RunQueue, Targets, Terms, invalid};
 
 impl Reducer {
     /// Reduces each of the [`Segments`] of the terms into its element of the [`Targets`], on the
@@ -43,7 +43,7 @@ impl Reducer {
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<()> {
-        let (fold, terms) = (Fold::<_, R>::new(self, true), terms.into_terms());
+        let (fold, terms) = (Fold::<_, R>::new(self), terms.into_terms());
         let terms = terms.supply(&domain, fold.queue)?;
         fold.of_many(Rounded(targets), Grouping::Segments(segments), &terms)
     }
@@ -71,7 +71,7 @@ impl Reducer {
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<()> {
-        let (fold, terms) = (Fold::<_, R>::new(self, true), terms.into_terms());
+        let (fold, terms) = (Fold::<_, R>::new(self), terms.into_terms());
         let terms = terms.supply(&domain, fold.queue)?;
         fold.of_many(Rounded(targets), Grouping::along(axes, terms.region())?, &terms)
     }
@@ -79,14 +79,14 @@ impl Reducer {
     /// The [`dot`](Self::dot) of each entry of the first dimension of `rows` with `vector`, into its
     /// element of the target, as GMRES needs. The host does not wait.
     #[doc(alias = "VecMDot", alias = "gemv")]
-    pub fn dots_into<'a, 'b, T: Dot>(
+    pub fn reduce_dots<'a, 'b, T: Dot>(
         &mut self,
         target: impl Targets<T>,
         rows: impl Into<ArrayView<'a, T>>,
         vector: impl Into<ArrayView<'b, T>>,
     ) -> Result<()> {
         let terms = RowProducts::new(rows.into(), vector.into())?;
-        Fold::<_, Sum>::new(self, true).of_many(
+        Fold::<_, Sum>::new(self).of_many(
             Rounded(target),
             Grouping::of_rows(&terms.region)?,
             &terms,
@@ -97,12 +97,12 @@ impl Reducer {
     /// floats it waits for the device once.
     pub fn add_segments<D, S: Terms<D, Term: Summand>>(
         &mut self,
-        sums: &mut PartialArray<S::Term>,
+        sums: &mut ExactSumArray<S::Term>,
         segments: &Segments,
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<()> {
-        let (fold, terms) = (Fold::new(self, true), terms.into_terms());
+        let (fold, terms) = (Fold::new(self), terms.into_terms());
         let terms = terms.supply(&domain, fold.queue)?;
         fold.of_many(sums, Grouping::Segments(segments), &terms)
     }
@@ -110,25 +110,25 @@ impl Reducer {
     /// As [`reduce_along`](Self::reduce_along) by `Sum`, but adds to unrounded sums.
     pub fn add_along<D, S: Terms<D, Term: Summand>>(
         &mut self,
-        sums: &mut PartialArray<S::Term>,
+        sums: &mut ExactSumArray<S::Term>,
         axes: &[usize],
         domain: D,
         terms: impl IntoTerms<D, S>,
     ) -> Result<()> {
-        let (fold, terms) = (Fold::new(self, true), terms.into_terms());
+        let (fold, terms) = (Fold::new(self), terms.into_terms());
         let terms = terms.supply(&domain, fold.queue)?;
         fold.of_many(sums, Grouping::along(axes, terms.region())?, &terms)
     }
 
-    /// As [`dots_into`](Self::dots_into), but adds to unrounded sums.
+    /// As [`reduce_dots`](Self::reduce_dots), but adds to unrounded sums.
     pub fn add_dots<'a, 'b, T: Dot + Summand>(
         &mut self,
-        sums: &mut PartialArray<T>,
+        sums: &mut ExactSumArray<T>,
         rows: impl Into<ArrayView<'a, T>>,
         vector: impl Into<ArrayView<'b, T>>,
     ) -> Result<()> {
         let terms = RowProducts::new(rows.into(), vector.into())?;
-        Fold::new(self, true).of_many(sums, Grouping::of_rows(&terms.region)?, &terms)
+        Fold::new(self).of_many(sums, Grouping::of_rows(&terms.region)?, &terms)
     }
 }
 
@@ -186,7 +186,7 @@ trait Outlet<T, R: Reduction<T>> {
 
     fn on_host(&self, queue: &RunQueue) -> Result<impl Sink<T, R>>;
 
-    fn on_device(&self, run: &mut dyn FnMut(Destination<'_>) -> Result<()>) -> Result<()>;
+    fn on_device(&self, run: &mut dyn FnMut(ManyOutput<'_>) -> Result<()>) -> Result<()>;
 }
 
 struct Rounded<A>(A);
@@ -200,12 +200,12 @@ impl<T, R: Reduction<T>, A: Targets<R::Output>> Outlet<T, R> for Rounded<A> {
         self.0.on_host(queue).map(IntoTargets)
     }
 
-    fn on_device(&self, run: &mut dyn FnMut(Destination<'_>) -> Result<()>) -> Result<()> {
-        run(Destination::Targets(&|visit| self.0.arrays(visit)))
+    fn on_device(&self, run: &mut dyn FnMut(ManyOutput<'_>) -> Result<()>) -> Result<()> {
+        run(ManyOutput::Targets(&|visit| self.0.arrays(visit)))
     }
 }
 
-impl<T: Summand> Outlet<T, Sum> for &mut PartialArray<T> {
+impl<T: Summand> Outlet<T, Sum> for &mut ExactSumArray<T> {
     fn require_fit(&self, queue: &RunQueue, results: usize) -> Result<()> {
         self.cell_array().span.block_on(queue)?;
         match self.len() {
@@ -220,8 +220,8 @@ impl<T: Summand> Outlet<T, Sum> for &mut PartialArray<T> {
         IntoCells::new(queue, self.cell_array())
     }
 
-    fn on_device(&self, run: &mut dyn FnMut(Destination<'_>) -> Result<()>) -> Result<()> {
-        run(Destination::Cells(self.cell_array()))
+    fn on_device(&self, run: &mut dyn FnMut(ManyOutput<'_>) -> Result<()>) -> Result<()> {
+        run(ManyOutput::Cells(self.cell_array()))
     }
 }
 

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use isofold_kernel::__kernel::Value;
 use isofold_kernel::{Grid, InPlace};
 
-use super::layout::Array;
+use super::fit::ArrayArgument;
 use super::parameter::{Parameter, Plain};
 use crate::{ArrayView, ArrayViewMut, Constant, DeviceStorage, NumArray};
 
@@ -38,7 +38,7 @@ pub unsafe trait Input<Base> {
     /// A constant's content, or `()`.
     type Key: 'static;
 
-    fn array(&self, name: &'static str) -> Array<'_>;
+    fn array(&self, name: &'static str) -> ArrayArgument<'_>;
 }
 
 /// An input that nothing else can reach while it lives.
@@ -50,7 +50,7 @@ pub unsafe trait Input<Base> {
     note = "pass `&mut array` or a mutable view, with elements of that type"
 )]
 pub unsafe trait Output<Base> {
-    fn array(&self, name: &'static str) -> Array<'_>;
+    fn array(&self, name: &'static str) -> ArrayArgument<'_>;
 }
 
 macro_rules! arrays {
@@ -59,9 +59,9 @@ macro_rules! arrays {
         unsafe impl<T: Pod + Value> $Trait<T::Base> for $ty {
             $(type Key = $Key;)?
 
-            fn array(&$this, name: &'static str) -> Array<'_> {
+            fn array(&$this, name: &'static str) -> ArrayArgument<'_> {
                 let (span, shape) = ($view.span(), $shape);
-                Array { name, span, shape, element_bytes: size_of::<T>(), constant: None }
+                ArrayArgument { name, span, shape, element_bytes: size_of::<T>(), constant: None }
             }
         }
     };
@@ -79,9 +79,15 @@ arrays!(Output: ArrayViewMut<'_, T>, self => self, self.shape());
 unsafe impl<T: Pod + Value> Input<T::Base> for Constant<T> {
     type Key = T;
 
-    fn array(&self, name: &'static str) -> Array<'_> {
+    fn array(&self, name: &'static str) -> ArrayArgument<'_> {
         let constant = Some(self.version());
-        Array { name, span: self.span(), shape: &[1], element_bytes: size_of::<T>(), constant }
+        ArrayArgument {
+            name,
+            span: self.span(),
+            shape: &[1],
+            element_bytes: size_of::<T>(),
+            constant,
+        }
     }
 }
 
@@ -90,7 +96,7 @@ unsafe impl<T: Pod + Value> Input<T::Base> for Constant<T> {
 unsafe impl<Base, A: Input<Base>> Input<Base> for &A {
     type Key = A::Key;
 
-    fn array(&self, name: &'static str) -> Array<'_> {
+    fn array(&self, name: &'static str) -> ArrayArgument<'_> {
         A::array(self, name)
     }
 }
@@ -100,7 +106,7 @@ unsafe impl<Base, A: Input<Base>> Input<Base> for &A {
 unsafe impl<Base, A: Input<Base>> Input<Base> for &mut A {
     type Key = A::Key;
 
-    fn array(&self, name: &'static str) -> Array<'_> {
+    fn array(&self, name: &'static str) -> ArrayArgument<'_> {
         A::array(self, name)
     }
 }
@@ -108,7 +114,7 @@ unsafe impl<Base, A: Input<Base>> Input<Base> for &mut A {
 // SAFETY: an exclusive borrow keeps others out.
 #[diagnostic::do_not_recommend]
 unsafe impl<Base, A: Output<Base>> Output<Base> for &mut A {
-    fn array(&self, name: &'static str) -> Array<'_> {
+    fn array(&self, name: &'static str) -> ArrayArgument<'_> {
         A::array(self, name)
     }
 }
@@ -119,7 +125,7 @@ macro_rules! array_arguments {
         unsafe impl<T: Value, A: $Trait<T::Base> $(, const $N: usize)?> Argument<$marker> for A {
             type Key = $Key;
 
-            fn source(&self, name: &'static str) -> Array<'_> {
+            fn source(&self, name: &'static str) -> ArrayArgument<'_> {
                 self.array(name)
             }
         }

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 use isofold_core::{Error, ErrorKind, Result};
 use isofold_kernel::internal::{Bounds, FaultSite, Supplied, TermMember, Translation, translate};
 
-use super::Checked;
+use super::CheckedRegion;
 use super::call::Erased;
-use super::layout::Reach;
+use super::fit::Reach;
 use super::parameter::Slot;
 use super::per_type::PerType;
 use crate::lock;
@@ -50,12 +50,12 @@ impl Forms {
 
 pub(super) struct DeviceCall<'a> {
     kernel: &'a dyn Erased,
-    checked: Checked<'a>,
+    checked: CheckedRegion<'a>,
     translated: &'static Translated,
 }
 
 impl<'a> DeviceCall<'a> {
-    pub(super) fn new(kernel: &'a dyn Erased, checked: Checked<'a>) -> Result<Self> {
+    pub(super) fn new(kernel: &'a dyn Erased, checked: CheckedRegion<'a>) -> Result<Self> {
         static TRANSLATED: PerType<Translated> = PerType::new();
         let translated = TRANSLATED.get_or_make(kernel.key(), || {
             Ok(Translated { translation: translation(kernel)?, forms: Mutex::default() })
@@ -67,7 +67,7 @@ impl<'a> DeviceCall<'a> {
     /// The call over an empty box, for its text alone.
     pub(super) fn over_nothing(kernel: &'a dyn Erased, rank: usize) -> Result<Self> {
         let region = Region { rank, ..Region::of_range(0) };
-        Self::new(kernel, Checked { region, marks: None, cost: 0, effect: Effect::None })
+        Self::new(kernel, CheckedRegion { region, marks: None, cost: 0, effect: Effect::None })
     }
 
     fn translation(&self) -> &'static Translation {
@@ -114,7 +114,7 @@ fn translation(kernel: &dyn Erased) -> Result<Translation> {
     Ok(translation)
 }
 
-// SAFETY: `Checked` has fitted the region to the outputs, which the call borrows exclusively, and an
+// SAFETY: `CheckedRegion` has fitted the region to the outputs, which the call borrows exclusively, and an
 // index writes only its own part of each. The translation checks every other access, unless `form`
 // finds from these very arguments that the check cannot fail. A scatter adds by atomics, to cells
 // that the skeleton lends.

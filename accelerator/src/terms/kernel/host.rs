@@ -11,7 +11,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use isofold_kernel::__kernel::Value;
 use isofold_kernel::internal::{Batch, Fault, Progression, Written, local_bytes};
 
-use super::Checked;
+use super::CheckedRegion;
 use super::call::{Entry, Erased, Kernel};
 use super::parameter::{Cursor, Parameter};
 use super::per_type::PerType;
@@ -44,7 +44,7 @@ pub(super) struct HostCall<'a, E: Entry, D> {
 impl<'a, E: Entry, D: Domain> HostCall<'a, E, D> {
     pub(super) fn new(
         queue: &RunQueue,
-        Checked { region, marks, cost, .. }: Checked<'a>,
+        CheckedRegion { region, marks, cost, .. }: CheckedRegion<'a>,
         kernel: &'a impl Kernel<Entry = E>,
     ) -> Result<Self> {
         Ok(Self {

@@ -3,8 +3,8 @@
 pub(crate) mod argument;
 pub(crate) mod call;
 mod device;
+mod fit;
 mod host;
-mod layout;
 pub(crate) mod parameter;
 mod per_type;
 pub(crate) mod scatter;
@@ -15,8 +15,8 @@ use isofold_core::Result;
 
 use self::call::{Erased, Kernel};
 use self::device::{DeviceCall, MOST_SCALARS};
+use self::fit::Reach;
 use self::host::HostCall;
-use self::layout::Reach;
 use self::parameter::Slot;
 use super::{DeviceTerms, Domain, Effect, HostTerms, Region, Supply, Terms};
 use crate::constant::require_constant_room;
@@ -29,7 +29,7 @@ impl<D: Domain, K: Kernel<Index = D::Index>> Terms<D> for K {
     type Term = K::Term;
 
     fn supply<'a>(&'a self, domain: &'a D, queue: &RunQueue) -> Result<impl Supply<K::Term>> {
-        let checked = domain.region().and_then(|region| Checked::new(queue, region, self));
+        let checked = domain.region().and_then(|region| CheckedRegion::new(queue, region, self));
         let checked = checked.map_err(|error| self.blame(error))?;
         Ok(CheckedCall::<K, D> { kernel: self, checked, domain: PhantomData })
     }
@@ -37,7 +37,7 @@ impl<D: Domain, K: Kernel<Index = D::Index>> Terms<D> for K {
 
 struct CheckedCall<'a, K, D> {
     kernel: &'a K,
-    checked: Checked<'a>,
+    checked: CheckedRegion<'a>,
     domain: PhantomData<fn() -> D>,
 }
 
@@ -69,7 +69,7 @@ impl<K: Kernel, D: Domain> Supply<K::Term> for CheckedCall<'_, K, D> {
 
 /// A region that fits a kernel's outputs.
 #[derive(Clone, Copy)]
-struct Checked<'a> {
+struct CheckedRegion<'a> {
     region: Region<'a>,
     /// Which indices are listed, if there is a list and the kernel has an `InPlace`.
     marks: Option<&'a NumArray<u8>>,
@@ -78,7 +78,7 @@ struct Checked<'a> {
     effect: Effect,
 }
 
-impl<'a> Checked<'a> {
+impl<'a> CheckedRegion<'a> {
     fn new(queue: &RunQueue, region: Region<'a>, kernel: &dyn Erased) -> Result<Self> {
         let (mut cost, mut constant_bytes, mut in_place) = (kernel.weight(), 0, false);
         let (mut output, mut scatters) = (None, 0);

@@ -12,7 +12,7 @@ use isofold_kernel::internal::{Batch, Written};
 use isofold_kernel::{Grid, InPlace};
 
 use super::argument::Named;
-use super::layout::{Array, Extents, Fit, Reach};
+use super::fit::{ArrayArgument, Extents, Fit, Reach};
 use super::scatter::ScatterTarget;
 use crate::RunQueue;
 use crate::terms::domain::{Point, Region};
@@ -93,15 +93,15 @@ pub unsafe trait Parameter: 'static {
 
 /// An array in the host's memory.
 #[derive(Clone, Copy)]
-pub struct Raw {
+pub struct HostArgument {
     first: *mut u8,
     extents: Extents,
 }
 
 // SAFETY: only `Parameter::at` follows the pointer, and its callers keep threads apart.
-unsafe impl Sync for Raw {}
+unsafe impl Sync for HostArgument {}
 
-impl Raw {
+impl HostArgument {
     /// The row-major position of the cursor. It is in bounds, so nothing wraps.
     #[inline(always)]
     fn position(&self, cursor: Cursor<'_>) -> usize {
@@ -124,12 +124,12 @@ impl Raw {
     }
 }
 
-fn fit<T: Value>(array: Array<'_>, reach: Reach) -> Fit<'_> {
+fn fit<T: Value>(array: ArrayArgument<'_>, reach: Reach) -> Fit<'_> {
     Fit { array, reach, item_bytes: size_of::<T>(), base_bytes: size_of::<T::Base>() }
 }
 
-fn locate(fit: Fit<'_>, queue: &RunQueue, region: &Region<'_>) -> Result<Raw> {
-    Ok(Raw { extents: fit.extents(region)?, first: fit.array.span.host_ptr(queue)? })
+fn locate(fit: Fit<'_>, queue: &RunQueue, region: &Region<'_>) -> Result<HostArgument> {
+    Ok(HostArgument { extents: fit.extents(region)?, first: fit.array.span.host_ptr(queue)? })
 }
 
 macro_rules! arrays {
@@ -139,20 +139,20 @@ macro_rules! arrays {
     ) => {$(
         // SAFETY: one row of the table gives both the reach and what the body gets.
         unsafe impl<T: Value $(, const $N: usize)?> Parameter for $marker {
-            type Source<'a> = Array<'a>;
-            type Host = Raw;
+            type Source<'a> = ArrayArgument<'a>;
+            type Host = HostArgument;
             type At<'a> = $At;
 
-            fn visit(array: Array<'_>, visit: Visit<'_>) -> Result<()> {
+            fn visit(array: ArrayArgument<'_>, visit: Visit<'_>) -> Result<()> {
                 visit(Slot::Array(fit::<T>(array, $reach)))
             }
 
-            fn on_host(array: Array<'_>, queue: &RunQueue, region: &Region<'_>) -> Result<Raw> {
+            fn on_host(array: ArrayArgument<'_>, queue: &RunQueue, region: &Region<'_>) -> Result<HostArgument> {
                 locate(fit::<T>(array, $reach), queue, region)
             }
 
             #[inline(always)]
-            fn prefetch(raw: &Raw, index: usize) {
+            fn prefetch(raw: &HostArgument, index: usize) {
                 let is_indexed = matches!($reach, Reach::Input(1) | Reach::Own);
                 if is_indexed && PREFETCHED_ITEM_BYTES.contains(&size_of::<T>()) {
                     prefetch(raw.first.cast::<T>().wrapping_add(index), 1);
@@ -161,7 +161,7 @@ macro_rules! arrays {
 
             #[inline(always)]
             #[allow(unused_variables)]
-            unsafe fn at<'a>($raw: &'a Raw, $cursor: Cursor<'a>) -> $At {
+            unsafe fn at<'a>($raw: &'a HostArgument, $cursor: Cursor<'a>) -> $At {
                 let $first = $raw.first.cast::<T>();
                 // SAFETY: the array holds `T`'s innermost items, which are `Pod`, and `Fit` has
                 // checked the extents. Inputs are borrowed as shared. An output is borrowed as

@@ -10,17 +10,17 @@ use isofold_kernel::internal::Batch;
 use isofold_kernel::{Scatter, Scattering};
 
 use super::argument::Argument;
-use super::layout::{Array, Extents, Fit, Reach};
+use super::fit::{ArrayArgument, Extents, Fit, Reach};
 use super::parameter::{Bundle, Bundled, Cursor, Parameter, Slot, Visit};
 use crate::memory::Span;
 use crate::terms::Region;
 use crate::unrounded::CellArray;
-use crate::{ArrayViewMut, DeviceStorage, NumArray, PartialArray, RunQueue};
+use crate::{ArrayViewMut, DeviceStorage, ExactSumArray, NumArray, RunQueue};
 
 /// An exclusive array that takes a scatter's terms.
 #[derive(Clone, Copy)]
 pub struct ScatterTarget<'a> {
-    array: Array<'a>,
+    array: ArrayArgument<'a>,
     pub(crate) rule: &'static dyn Rule,
     /// Set if the array is unrounded, and so is made of the rule's cells.
     pub(crate) spills: Option<&'a Mutex<Spills>>,
@@ -55,7 +55,7 @@ impl<'a> ScatterTarget<'a> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot take a scatter of `{T}` by `{R}`",
     note = "pass `&mut array` or a mutable view, with elements of that type",
-    note = "a `&mut PartialArray` takes sums only"
+    note = "an `&mut ExactSumArray` takes sums only"
 )]
 pub unsafe trait Scattered<T, R = Sum> {
     fn target(&self, name: &'static str) -> ScatterTarget<'_>;
@@ -67,7 +67,7 @@ macro_rules! arrays {
         unsafe impl<T: Summand, R: Scattering> Scattered<T, R> for $ty {
             fn target(&$this, name: &'static str) -> ScatterTarget<'_> {
                 let (span, element_bytes) = ($this.view().span(), size_of::<T>());
-                let array = Array { name, span, shape: $shape, element_bytes, constant: None };
+                let array = ArrayArgument { name, span, shape: $shape, element_bytes, constant: None };
                 ScatterTarget { array, rule: rule_of::<T::Component>(R::OPERATOR), spills: None }
             }
         }
@@ -82,10 +82,10 @@ arrays! {
 }
 
 // SAFETY: the borrow is exclusive.
-unsafe impl<T: Summand> Scattered<T> for &mut PartialArray<T> {
+unsafe impl<T: Summand> Scattered<T> for &mut ExactSumArray<T> {
     fn target(&self, name: &'static str) -> ScatterTarget<'_> {
         let (CellArray { span, rule, spills, .. }, shape) = (self.cell_array(), self.shape());
-        let array = Array {
+        let array = ArrayArgument {
             name,
             span,
             shape,
@@ -109,18 +109,18 @@ unsafe impl<T: Summand, const N: usize, R: Scattering, A: Scattered<T, R>>
 
 /// A scatter on the host.
 #[derive(Clone, Copy)]
-pub struct Bound {
+pub struct HostScatter {
     extents: Extents,
     batch: *const Batch<'static>,
 }
 
 // SAFETY: only `Parameter::at` follows the pointer, and its callers keep threads apart.
-unsafe impl Sync for Bound {}
+unsafe impl Sync for HostScatter {}
 
 // SAFETY: the body gets the extents that `visit` shows, and checks each index against them.
 unsafe impl<T: Summand, const N: usize, R: Scattering> Parameter for Scatter<'static, T, N, R> {
     type Source<'a> = ScatterTarget<'a>;
-    type Host = Bound;
+    type Host = HostScatter;
     type At<'a> = Scatter<'a, T, N, R>;
 
     const SCATTERS: usize = 1;
@@ -133,17 +133,21 @@ unsafe impl<T: Summand, const N: usize, R: Scattering> Parameter for Scatter<'st
         each(target);
     }
 
-    fn on_host(target: ScatterTarget<'_>, _: &RunQueue, region: &Region<'_>) -> Result<Bound> {
-        Ok(Bound { extents: target.fit(N).extents(region)?, batch: std::ptr::null() })
+    fn on_host(
+        target: ScatterTarget<'_>,
+        _: &RunQueue,
+        region: &Region<'_>,
+    ) -> Result<HostScatter> {
+        Ok(HostScatter { extents: target.fit(N).extents(region)?, batch: std::ptr::null() })
     }
 
     #[inline(always)]
-    fn bind(host: &mut Bound, batches: &[Batch<'_>]) {
+    fn bind(host: &mut HostScatter, batches: &[Batch<'_>]) {
         host.batch = std::ptr::from_ref(&batches[0]).cast();
     }
 
     #[inline(always)]
-    unsafe fn at<'a>(host: &'a Bound, _: Cursor<'a>) -> Self::At<'a> {
+    unsafe fn at<'a>(host: &'a HostScatter, _: Cursor<'a>) -> Self::At<'a> {
         let extents = *host.extents.first_chunk().expect("a scatter has at most 4 dimensions");
         // SAFETY: the batch is alive, and is this thread's.
         Scatter::from_batch(unsafe { &*host.batch.cast() }, extents)

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use isofold_accelerator::{Grid, NumArray, PartialArray, Reducer, kernel};
+use isofold_accelerator::{ExactSumArray, Grid, NumArray, Reducer, kernel};
 use isofold_core::{ErrorKind, Sum};
 
 use super::{array, assert_bits, queues, rounded, sums, unset};
@@ -51,7 +51,7 @@ fn check(
         (array(queue, terms).reshape(shape).unwrap(), unset(queue, expected.len()));
     reducer.reduce_along(&mut out, Sum, axes, domain.clone(), &terms).unwrap();
     assert_bits(&out, &expected);
-    let mut unrounded = PartialArray::new(queue, expected.len()).unwrap();
+    let mut unrounded = ExactSumArray::new(queue, expected.len()).unwrap();
     reducer.add_along(&mut unrounded, axes, domain, &terms).unwrap();
     assert_bits(&rounded(&unrounded), &expected);
 }
@@ -136,8 +136,8 @@ fn rows_times_one_vector_are_one_call() {
             let (basis, vector) =
                 (array(&queue, &basis).reshape([rows + 1, len]).unwrap(), array(&queue, &vector));
             let (mut out, mut unrounded) =
-                (unset(&queue, rows), PartialArray::new(&queue, rows).unwrap());
-            reducer.dots_into(&mut out, basis.slice(1..), &vector).unwrap();
+                (unset(&queue, rows), ExactSumArray::new(&queue, rows).unwrap());
+            reducer.reduce_dots(&mut out, basis.slice(1..), &vector).unwrap();
             reducer.add_dots(&mut unrounded, basis.slice(1..), &vector).unwrap();
             assert_bits(&out, &expected);
             assert_bits(&rounded(&unrounded), &expected);
@@ -160,5 +160,9 @@ fn axes_and_rows_that_do_not_fit_are_refused() {
             &[words],
         );
     }
-    assert_refused(reducer.dots_into(&mut out, &table, &table), invalid, &["[2, 3]", "6 elements"]);
+    assert_refused(
+        reducer.reduce_dots(&mut out, &table, &table),
+        invalid,
+        &["[2, 3]", "6 elements"],
+    );
 }

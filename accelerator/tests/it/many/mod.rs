@@ -10,7 +10,7 @@ mod selections;
 mod sorts;
 
 use fastrand::Rng;
-use isofold_accelerator::{NumArray, PartialArray, RunQueue, Runner};
+use isofold_accelerator::{ExactSumArray, NumArray, RunQueue, Runner};
 use isofold_core::{Pod, Summand};
 
 use crate::support::oracle::{self, field, hard_terms};
@@ -110,7 +110,7 @@ fn unset<T: Pod>(queue: &RunQueue, len: usize) -> NumArray<T> {
     array(queue, &vec![bytemuck::pod_read_unaligned(&[0x55; 72][..size_of::<T>()]); len])
 }
 
-fn rounded<T: Summand>(sums: &PartialArray<T>) -> NumArray<T> {
+fn rounded<T: Summand>(sums: &ExactSumArray<T>) -> NumArray<T> {
     let mut values = unset(sums.queue(), sums.len());
     sums.round_into(&mut values).unwrap();
     values

@@ -1,7 +1,7 @@
 //! The operators other than the exact sum of one float.
 
 use fastrand::Rng;
-use isofold_accelerator::{PartialArray, Reducer, Segments, kernel};
+use isofold_accelerator::{ExactSumArray, Reducer, Segments, kernel};
 use isofold_core::{And, FastSum, HpReal, LexMin, Max, MaxLoc, Min, MinLoc, Real3, Sum, Xor};
 
 use super::axes::places;
@@ -99,7 +99,7 @@ fn vectors_are_summed_by_component() {
     };
     let expected: Vec<_> = starts.windows(2).zip(sums(&groups)).map(total).collect();
     let (mut out, mut unrounded) =
-        (unset(&queue, groups.len()), PartialArray::new(&queue, groups.len()).unwrap());
+        (unset(&queue, groups.len()), ExactSumArray::new(&queue, groups.len()).unwrap());
     reducer.reduce_segments(&mut out, Sum, &segments, 0..x.len(), vector(&x)).unwrap();
     reducer.add_segments(&mut unrounded, &segments, 0..x.len(), vector(&x)).unwrap();
     assert_bits(&out, &expected);

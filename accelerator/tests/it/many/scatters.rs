@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use isofold_accelerator::{
-    Kernel, KernelStruct, NumArray, PartialArray, Reducer, RunQueue, Scatter, kernel,
+    ExactSumArray, Kernel, KernelStruct, NumArray, Reducer, RunQueue, Scatter, kernel,
 };
 use isofold_core::{ErrorKind, Max, Min, Pod, Real3, Sum};
 
@@ -31,7 +31,7 @@ fn shuffled<T: Pod>(
 /// Scatters onto old values, and in two launches into an unrounded array.
 fn check(queue: &RunQueue, groups: &[Vec<f64>]) {
     let (places, terms) = shuffled(queue, 7, groups);
-    let (mut unrounded, len) = (PartialArray::new(queue, groups.len()).unwrap(), terms.len());
+    let (mut unrounded, len) = (ExactSumArray::new(queue, groups.len()).unwrap(), terms.len());
     for part in [0..len / 3, len / 3..len] {
         queue.launch(part, spread(&mut unrounded, &places, &terms)).unwrap();
     }
@@ -87,7 +87,7 @@ fn f32_sums_are_rounded_once() {
     let (queue, groups) = (queue(), groups_f32(9, scaled(200, 10), 40));
     let (places, terms) = shuffled(&queue, 10, &groups);
     let mut expected: Vec<_> = groups.iter().map(|group| oracle::sum_f32(group)).collect();
-    let mut unrounded = PartialArray::new(&queue, groups.len()).unwrap();
+    let mut unrounded = ExactSumArray::new(&queue, groups.len()).unwrap();
     queue.launch(0..terms.len(), spread(&mut unrounded, &places, &terms)).unwrap();
     assert_bits(&rounded(&unrounded), &expected);
     let mut out = array(&queue, &vec![-0.0; groups.len()]);
@@ -134,7 +134,7 @@ fn several_scatters_of_vectors_and_counts_share_a_kernel() {
         (0..12).map(|n| oracle::terms(&mut rng, scaled(900, 300) + n, 0..2000)).collect();
     for queue in queues() {
         let (places, terms) = shuffled(&queue, 12, &groups);
-        let mut force = PartialArray::<Real3>::new(&queue, [3, 4]).unwrap();
+        let mut force = ExactSumArray::<Real3>::new(&queue, [3, 4]).unwrap();
         let (mut count, mut total) = (array(&queue, &[5_u64; 14]), array(&queue, &[0.0]));
         let nodes = NodesArgs { force: &mut force, count: count.slice_mut(1..13) };
         queue.launch([0..2, 0..200], assemble(nodes, &mut total, &places, &terms)).unwrap();
@@ -268,7 +268,8 @@ fn what_could_not_run_again_is_refused() {
     let reduced = Reducer::new(&queue).unwrap().reduce(Sum, 0..2, counted(&mut bins));
     assert_refused(reduced, invalid, &["`counted`", "only a launch"]);
     assert!(counted(&mut bins).source().unwrap().contains("iso_scatter_exact((GLOBAL u8*)bins_"));
-    let unrounded = PartialArray::<f64>::new(&queue, 3).unwrap();
+    let unrounded = ExactSumArray::<f64>::new(&queue, 3).unwrap();
+    assert_eq!(unrounded.values().unwrap().shape(), [3]);
     assert_refused(unrounded.round_into(&mut own), invalid, &["3 sums", "2 elements"]);
 }
 
@@ -276,7 +277,7 @@ fn what_could_not_run_again_is_refused() {
 fn clearing_takes_out_even_the_terms_that_spilled() {
     let queue = queue();
     let (places, terms) = (array(&queue, &[0_u32; 3]), array(&queue, &[1e300, 1.0, f64::NAN]));
-    let mut unrounded = PartialArray::new(&queue, 1).unwrap();
+    let mut unrounded = ExactSumArray::new(&queue, 1).unwrap();
     queue.launch(0..3, spread(&mut unrounded, &places, &terms)).unwrap();
     unrounded.clear().unwrap();
     queue.launch(1..2, spread(&mut unrounded, &places, &terms)).unwrap();

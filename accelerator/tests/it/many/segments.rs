@@ -1,5 +1,7 @@
 use fastrand::Rng;
-use isofold_accelerator::{IndexList, NumArray, PartialArray, Reducer, RunQueue, Segments, kernel};
+use isofold_accelerator::{
+    ExactSumArray, IndexList, NumArray, Reducer, RunQueue, Segments, kernel,
+};
 use isofold_core::{ErrorKind, Sum};
 
 use super::{
@@ -17,7 +19,7 @@ fn check(reducer: &mut Reducer, groups: &[Vec<f64>]) {
     reducer.reduce_segments(&mut out, Sum, &segments, .., &terms).unwrap();
     assert_bits(&out, &sums(groups));
 
-    let mut unrounded = PartialArray::new(queue, groups.len()).unwrap();
+    let mut unrounded = ExactSumArray::new(queue, groups.len()).unwrap();
     reducer.add_segments(&mut unrounded, &segments, .., &terms).unwrap();
     assert_bits(&rounded(&unrounded), &sums(groups));
     let is_kept = |term: &&f64| !term.is_finite() || term.to_bits().is_multiple_of(64);
@@ -85,7 +87,7 @@ fn f32_segments_are_rounded_once() {
         (Segments::new(&queue, &offsets(&groups)).unwrap(), array(&queue, &groups.concat()));
     let expected: Vec<_> = groups.iter().map(|group| oracle::sum_f32(group)).collect();
     let (mut out, mut unrounded) =
-        (unset(&queue, groups.len()), PartialArray::new(&queue, groups.len()).unwrap());
+        (unset(&queue, groups.len()), ExactSumArray::new(&queue, groups.len()).unwrap());
     let mut reducer = Reducer::new(&queue).unwrap();
     reducer.reduce_segments(&mut out, Sum, &segments, .., &terms).unwrap();
     reducer.add_segments(&mut unrounded, &segments, .., &terms).unwrap();
@@ -109,7 +111,7 @@ fn offsets_count_from_the_start_of_any_domain_in_two_launches_at_most() {
         (array(&queue, &[1_i16, 20, 30]), array(&queue, &[0_u32, 1, 2].repeat(40)));
     let (segments, mut reducer) =
         (Segments::new(&queue, &[1, 2, 2, 4, 100]).unwrap(), Reducer::new(&queue).unwrap());
-    let (mut out, mut unrounded) = (unset(&queue, 4), PartialArray::new(&queue, 4).unwrap());
+    let (mut out, mut unrounded) = (unset(&queue, 4), ExactSumArray::new(&queue, 4).unwrap());
     let before = launches(&queue);
     reducer.reduce_segments(&mut out, Sum, &segments, 1..120, gathered(&values, &columns)).unwrap();
     assert!(launches(&queue) - before <= 2);
@@ -161,7 +163,7 @@ fn what_does_not_fit_is_refused() {
         invalid,
         &["1 elements", "2 result"],
     );
-    let mut unrounded = PartialArray::new(&queue, 3).unwrap();
+    let mut unrounded = ExactSumArray::new(&queue, 3).unwrap();
     assert_refused(
         reducer.add_segments(&mut unrounded, &segments, .., &four),
         invalid,

@@ -8,6 +8,7 @@ use super::layout::{Layout, Places, Rows};
 use super::placed::Placed;
 use super::walk::Walk;
 use crate::element::from_components;
+use crate::error::invalid;
 use crate::exact::accumulator::SAW_OTHER_TERM;
 use crate::exact::patch::PatchForm;
 use crate::many::axes::{Axes, chosen};
@@ -15,7 +16,7 @@ use crate::many::results::{Finishing, Results};
 use crate::many::source;
 use crate::many::summand::{Addend, Cell, CellOf, Summand};
 use crate::reduction::SumOf;
-use crate::{Dot, Error, ErrorKind, Result, Sum};
+use crate::{Dot, Result, Sum};
 
 /// It is called only with rows of its own layer, and any but the first layer's with written slots.
 type Apply<'a, T> = Box<dyn Fn(Rows, &mut [MaybeUninit<T>]) + Sync + 'a>;
@@ -177,7 +178,7 @@ impl<'a, T: Summand> Field<'a, T> {
             let (shape, count) = (&self.shape, plan.kept.count());
             let message =
                 format!("the shape {shape:?} has {count} sums along {axes:?}, and not {len}");
-            return Err(Error::new(ErrorKind::InvalidArgument, message));
+            return Err(invalid(message));
         }
         let kept = Vec::from_iter(order.iter().copied().filter(|&axis| !is_reduced(axis)));
         let counts =

@@ -10,8 +10,9 @@ use self::layout::Layout;
 use super::axes::chosen;
 use super::results::Finishing;
 use super::summand::Summand;
+use crate::Result;
+use crate::error::invalid;
 use crate::reduction::SumOf;
-use crate::{Error, ErrorKind, Result};
 
 /// A view of a slice in up to 64 dimensions: a section, a transpose, a reversal or a broadcast.
 ///
@@ -34,10 +35,6 @@ use crate::{Error, ErrorKind, Result};
 pub struct Strided<'a, T> {
     values: Layout<'a, T>,
     mask: Option<Layout<'a, bool>>,
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorKind::InvalidArgument, message)
 }
 
 impl<'a, T> Strided<'a, T> {

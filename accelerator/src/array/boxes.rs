@@ -4,10 +4,9 @@ use bytemuck::Pod;
 use isofold_core::Result;
 use isofold_profile::Activity;
 
-use super::move_code::Unit;
+use super::move_code::MoveUnit;
 use super::{ArrayView, ArrayViewMut, NumArray};
-use crate::backend::Memory;
-use crate::memory::{Access, Span};
+use crate::memory::{Access, HostElements, Span};
 use crate::program::{Form, Parameters, ProgramKey};
 use crate::terms::{Axis, DeviceTerms, MOST_DIMENSIONS, Point, Region};
 use crate::tuning::LARGEST_FILL_ARGUMENT;
@@ -46,7 +45,7 @@ impl RunQueue {
         self.write_box(
             target,
             &to,
-            Source::Array(source.span(), Placing::of(&from, source.shape())?),
+            BoxSource::Array(source.span(), Placing::of(&from, source.shape())?),
         )
     }
 
@@ -62,10 +61,10 @@ impl RunQueue {
     {
         let (target, to) = (target.into(), to.region()?);
         if size_of::<T>() <= LARGEST_FILL_ARGUMENT {
-            return self.write_box(target, &to, Source::Value(bytemuck::bytes_of(&value)));
+            return self.write_box(target, &to, BoxSource::Value(bytemuck::bytes_of(&value)));
         }
         let value = NumArray::from_slice(self, &[value])?;
-        self.write_box(target, &to, Source::Array(value.view().span(), Placing::default()))
+        self.write_box(target, &to, BoxSource::Array(value.view().span(), Placing::default()))
     }
 
     /// The source has an element for each index of the box.
@@ -73,31 +72,31 @@ impl RunQueue {
         &self,
         target: ArrayViewMut<'_, T>,
         to: &Region<'_>,
-        source: Source<'_>,
+        source: BoxSource<'_>,
     ) -> Result<()> {
         let (placing, target) = (Placing::of(to, target.shape())?, target.span());
         let region = Region::of_box(&to.extents.map(|extent| 0..extent)[..to.rank])?;
         let label = self.label(Activity::Copy, || (source.name(), to.count * size_of::<T>()));
         let Some(threads) = self.host_threads() else {
-            let blocks =
-                BoxWrite { target, placing, source, element_bytes: size_of::<T>(), region };
-            return launch::on_device(self, &blocks, label);
+            let write = BoxWrite { target, placing, source, element_bytes: size_of::<T>(), region };
+            return launch::on_device(self, &write, label);
         };
         let _timer = label.time_on_host();
-        let (first, from) = match source {
-            Source::Array(span, placing) => (span.host_ptr(self)?, placing),
-            Source::Value(bytes) => (bytes.as_ptr().cast_mut(), Placing::default()),
+        let (source, from) = match source {
+            BoxSource::Array(span, placing) => (HostElements::<T>::of(span, self)?, placing),
+            BoxSource::Value(bytes) => {
+                (HostElements::starting_at(bytes.as_ptr().cast_mut().cast()), Placing::default())
+            }
         };
-        let (ends, last) = (&[target.host_ptr(self)?, first].map(Memory::on_host), to.rank - 1);
+        let (target, last) = (HostElements::<T>::of(target, self)?, to.rank - 1);
         threads.for_each_run(to.count, 2 * size_of::<T>(), |mut run| {
-            let [target, source] = ends.map(|end| end.host.cast::<T>());
             let mut point = if run.is_empty() { region.start } else { region.point(run.start) };
             while !run.is_empty() {
                 let len = region.rest_of_row(point, to.rank, false).min(run.len());
                 // SAFETY: each box is inside its array, the target is exclusive, and runs do not overlap.
                 unsafe {
                     let (target, source) =
-                        (target.add(placing.of_point(point)), source.add(from.of_point(point)));
+                        (target.at(placing.of_point(point)), source.at(from.of_point(point)));
                     match (placing.strides[last], from.strides[last]) {
                         (1, 1) => target.copy_from_nonoverlapping(source, len),
                         (1, 0) => std::slice::from_raw_parts_mut(target, len).fill(source.read()),
@@ -149,13 +148,13 @@ impl Placing {
 }
 
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum BoxSource<'a> {
     Array(Span<'a>, Placing),
     /// An aligned value.
     Value(&'a [u8]),
 }
 
-impl Source<'_> {
+impl BoxSource<'_> {
     fn name(self) -> &'static str {
         if let Self::Array(..) = self { "copy_box" } else { "fill_box" }
     }
@@ -168,14 +167,14 @@ const FROM: [&str; 5] = ["from", "from0", "from1", "from2", "from3"];
 struct BoxWrite<'a> {
     target: Span<'a>,
     placing: Placing,
-    source: Source<'a>,
+    source: BoxSource<'a>,
     element_bytes: usize,
     region: Region<'a>,
 }
 
 impl BoxWrite<'_> {
-    fn unit(&self) -> Unit {
-        Unit::of(self.element_bytes)
+    fn unit(&self) -> MoveUnit {
+        MoveUnit::of(self.element_bytes)
     }
 }
 
@@ -186,7 +185,7 @@ unsafe impl DeviceTerms for BoxWrite<'_> {
     }
 
     fn key(&self) -> ProgramKey {
-        let value_bytes = if let Source::Value(bytes) = self.source { bytes.len() } else { 0 };
+        let value_bytes = if let BoxSource::Value(bytes) = self.source { bytes.len() } else { 0 };
         ProgramKey::of::<Placing>().variant(value_bytes).variant(self.unit().bytes())
     }
 
@@ -195,7 +194,7 @@ unsafe impl DeviceTerms for BoxWrite<'_> {
     }
 
     fn form(&self) -> Form {
-        let source = if let Source::Array(span, _) = self.source { span } else { Span::EMPTY };
+        let source = if let BoxSource::Array(span, _) = self.source { span } else { Span::EMPTY };
         self.unit().form(&[self.target, source])
     }
 
@@ -203,8 +202,8 @@ unsafe impl DeviceTerms for BoxWrite<'_> {
         self.placing.list(TO, list);
         list.array(self.unit().name(), "target", self.target, Access::Write)?;
         match self.source {
-            Source::Value(bytes) => list.value("Pattern", "pattern", bytes),
-            Source::Array(span, placing) => {
+            BoxSource::Value(bytes) => list.value("Pattern", "pattern", bytes),
+            BoxSource::Array(span, placing) => {
                 placing.list(FROM, list);
                 list.value(
                     "u64",
@@ -218,7 +217,7 @@ unsafe impl DeviceTerms for BoxWrite<'_> {
     }
 
     fn definitions(&self) -> String {
-        if let Source::Value(bytes) = self.source {
+        if let BoxSource::Value(bytes) = self.source {
             self.unit().pattern_type(bytes)
         } else {
             String::new()
@@ -228,10 +227,10 @@ unsafe impl DeviceTerms for BoxWrite<'_> {
     fn statements(&self) -> Vec<String> {
         let [to, from] = [TO, FROM].map(|names| Placing::code(names, self.region.rank));
         let (units, value) = match self.source {
-            Source::Value(bytes) => {
+            BoxSource::Value(bytes) => {
                 ((bytes.len() / self.unit().bytes()).to_string(), "pattern.units[unit]".into())
             }
-            Source::Array(..) => {
+            BoxSource::Array(..) => {
                 ("(Size)units".into(), format!("source[({from}) * (Size)units + unit]"))
             }
         };

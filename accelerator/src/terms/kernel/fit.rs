@@ -11,7 +11,7 @@ pub(crate) type Extents = [usize; MOST_DIMENSIONS + 1];
 
 /// An array, a view or a constant, without its type.
 #[derive(Clone, Copy)]
-pub struct Array<'a> {
+pub struct ArrayArgument<'a> {
     pub(crate) name: &'static str,
     pub(crate) span: Span<'a>,
     pub(crate) shape: &'a [usize],
@@ -57,7 +57,7 @@ impl Reach {
 /// An array, and the parameter that takes it.
 #[derive(Clone, Copy)]
 pub struct Fit<'a> {
-    pub(crate) array: Array<'a>,
+    pub(crate) array: ArrayArgument<'a>,
     pub(crate) reach: Reach,
     pub(crate) item_bytes: usize,
     /// The size of the innermost item of nested arrays, in which errors count.
@@ -144,7 +144,7 @@ impl Fit<'_> {
     }
 
     fn misfit(&self, why: String) -> Error {
-        let Array { name, shape, element_bytes, .. } = self.array;
+        let ArrayArgument { name, shape, element_bytes, .. } = self.array;
         let mut shape = if self.array.constant.is_some() { Vec::new() } else { shape.to_vec() };
         if element_bytes > self.base_bytes || shape.is_empty() {
             shape.push(element_bytes / self.base_bytes);
