@@ -95,13 +95,6 @@ fn structs() -> Result<()> {
 }
 
 #[kernel]
-fn gather(corners: &mut [Real3; 8], nodes: &[u32; 8], position: &[Real3]) {
-    for c in 0..8 {
-        corners[c] = position[nodes[c] as usize];
-    }
-}
-
-#[kernel]
 fn average<T: Float>(i: usize, out: &mut T, x: &[T]) {
     *out = 0.5 as T * (x[i] + x[i + 1]);
 }
@@ -150,17 +143,6 @@ fn foreign_array(queue: RunQueue, pointer: u64, their_stream: *mut c_void) -> Re
     let mass = reducer.reduce(Sum, .., &depth)?;
     drop(depth);
     mass.wait()
-}
-
-fn main() -> isofold::Result<()> {
-    isofold::launch(|world| {
-        let mine = (world.rank()..1000).step_by(world.size());
-        let local: ExactSum<f64> = mine.map(|i| 1.0 / (i + 1) as f64).collect();
-        let total = world.all_reduce_one(Sum, local)?; // returns at once
-        // Other work.
-        println!("{}", total.wait()?.value()); // the same on any number of ranks
-        Ok(())
-    })
 }
 
 fn ghosts(world: &World, owned_ids: Vec<u64>, ghost_ids: Vec<u64>) -> Result<()> {

@@ -1,23 +1,18 @@
-//! The manual's Rust is compiled, and its commands are ones that the examples take.
+//! The manual's Rust is compiled, and its links lead somewhere. The lane `manual` runs its commands.
 
 #[rustfmt::skip]
 mod fragments;
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
-use crate::support::{Run, on_host};
-
-/// The name and the text of each page.
-fn pages() -> impl Iterator<Item = (String, String)> {
+/// The path and the text of each page.
+fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let paths = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let pages =
         paths.chain([root.join("README.md")]).filter(|path| path.extension().unwrap() == "md");
-    pages.map(|path| {
-        (path.file_name().unwrap().display().to_string(), fs::read_to_string(path).unwrap())
-    })
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
 }
 
 fn statements(code: &str) -> impl Iterator<Item = &str> {
@@ -28,7 +23,8 @@ fn statements(code: &str) -> impl Iterator<Item = &str> {
 #[test]
 fn each_block_of_rust_is_a_doctest_or_stands_in_compiled_code() {
     let compiled = [include_str!("fragments.rs"), include_str!("../../../examples/hydro/blast.rs")];
-    for (name, text) in pages() {
+    for (path, text) in pages() {
+        let name = path.file_name().unwrap().display();
         let is_doctest = include_str!("../../../src/lib.rs").contains(&format!("/{name}\")]"));
         for block in text.split("```rust").skip(1).map(|rest| rest.split("```").next().unwrap()) {
             let is_in = |code| {
@@ -43,23 +39,23 @@ fn each_block_of_rust_is_a_doctest_or_stands_in_compiled_code() {
     }
 }
 
-/// The parser refuses any argument that comes before `--help`, if it does not know it.
+/// A heading's anchor, as GitHub makes it.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+    words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+}
+
 #[test]
-fn the_examples_take_the_arguments_that_the_manual_gives_them() {
-    let mut count = 0;
-    for (_, text) in pages() {
-        for line in
-            text.lines().filter(|line| line.trim_start_matches("$ ").starts_with("cargo run"))
-        {
-            let (cargo, arguments) = line.split_once(" -- ").unwrap();
-            let example = cargo.split(' ').skip_while(|&word| word != "--example").nth(1).unwrap();
-            let mut command = Command::new(on_host(example).get_program());
-            assert!(
-                command.args(arguments.split(' ')).arg("--help").text().contains("Usage"),
-                "{line}"
-            );
-            count += 1;
+fn each_link_leads_to_a_file_and_a_heading() {
+    for (page, text) in pages() {
+        let prose: String = text.split("```").step_by(2).collect();
+        let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target = fs::read_to_string(target).unwrap_or_else(|_| panic!("{page:?}: {link}"));
+            let mut anchors = target.lines().filter(|line| line.starts_with('#')).map(anchor);
+            assert!(wanted.is_empty() || anchors.any(|found| found == wanted), "{page:?}: {link}");
         }
     }
-    assert!(count > 0);
 }
