@@ -7,6 +7,7 @@ mod install;
 mod lanes;
 mod mpi;
 mod needs;
+mod npy;
 mod python;
 mod random_kernels;
 mod workspace;

@@ -186,3 +186,23 @@ fn the_manuals_programs_build_as_it_says_and_print_their_sums() {
     project.compile("gfortran", "-o first @isofold.F90 first.F90");
     assert_eq!(number("./first"), 0.1);
 }
+
+#[test]
+#[ignore = "needs an installed library"]
+fn the_ocean_builds_and_prints_as_the_manual_shows() {
+    let Project { sh, prefix, .. } = &Project::new(Linking::Shared);
+    let session = snippets(include_str!("../../../docs/c-and-fortran.md"), "console")[0];
+    let script =
+        String::from_iter(session.split_inclusive('\n').filter_map(|line| line.strip_prefix("$ ")))
+            .replace("$HOME/isofold", "$PREFIX -DMPI_EXECUTABLE_SUFFIX=.openmpi")
+            .replace("mpiexec", "mpiexec.openmpi");
+    let sources = env!("CARGO_MANIFEST_DIR");
+    cmd!(sh, "ln -s {sources} capi").run().unwrap();
+    let printed = cmd!(sh, "sh -ec {script}").env("PREFIX", prefix).read().unwrap();
+    // The plain sums depend on the compiler and the MPI.
+    let exact_sums = |text: &str| -> Vec<String> {
+        let is_exact = |line: &&str| line.starts_with("isofold ") || line.starts_with("top level ");
+        text.lines().filter(is_exact).map(str::to_owned).collect()
+    };
+    assert_eq!((exact_sums(&printed), exact_sums(session).len()), (exact_sums(session), 4));
+}

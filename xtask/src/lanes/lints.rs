@@ -76,7 +76,7 @@ fn check_scripts(sh: &Shell) -> Result<()> {
     cmd!(sh, "shellcheck .ci/run {scripts...}").run()?;
     for page in sources(sh, workspace::root(), &["md"])? {
         let text = sh.read_file(&page)?;
-        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+        let blocks = super::manual::blocks(&text, &["sh"]).map(|(_, code)| code);
         // The manual leaves out the quotes that only a path with spaces would need.
         let check = cmd!(sh, "shellcheck --shell=sh --exclude=SC2046,SC2086 -").quiet();
         check

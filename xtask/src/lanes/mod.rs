@@ -3,6 +3,7 @@
 mod installed;
 mod lints;
 mod loom;
+mod manual;
 mod oclgrind;
 mod packaging;
 mod released;
@@ -60,6 +61,8 @@ enum Action {
     Cargo(&'static str),
     /// Anything that is not one command.
     Call(fn(&Shell) -> Result<()>),
+    /// The same, if it needs the lane's setting.
+    CallWith(fn(&Shell, Setting) -> Result<()>),
 }
 
 enum Outcome {
@@ -139,6 +142,7 @@ impl Lane {
                 Ok(cmd!(sh, "cargo {arguments...}").run()?)
             }
             Action::Call(check) => check(sh),
+            Action::CallWith(check) => check(sh, self.setting),
         }
     }
 }

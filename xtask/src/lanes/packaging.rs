@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-use crate::workspace;
+use crate::{npy, workspace};
 
 /// Each feature of the facade, and the optional crates that it may bring in.
 const FEATURES: [(&str, &[&str]); 9] = [
@@ -59,6 +59,8 @@ pub(super) fn crates_package(sh: &Shell) -> Result<()> {
     let (scratch, target) = (sh.create_temp_dir()?, workspace::target());
     let alias = scratch.path().join(UNIX_EPOCH.elapsed()?.as_nanos().to_string());
     cmd!(sh, "ln -s {target} {alias}").run()?;
+    // The workspace builds its dependencies so, and these builds can then use them.
+    sh.set_var("CARGO_PROFILE_DEV_DEBUG", "false");
     let package = || cmd!(sh, "cargo package --allow-dirty --workspace --target-dir {alias}");
     // Building the crates that are never published would double the time.
     package().arg("--no-verify").run()?;
@@ -79,11 +81,7 @@ pub(super) fn installs_from_git(sh: &Shell) -> Result<()> {
     install.args(["--debug", "--target-dir"]).arg(workspace::target()).run()?;
     sh.remove_path("clone")?;
 
-    let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (3,)}\n";
-    let mut field =
-        [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
-    field.extend([1e100, 1.5, -1e100].into_iter().flat_map(f64::to_le_bytes));
-    sh.write_file("field.npy", field)?;
+    sh.write_file("field.npy", npy::of_floats("(3,)", &[1e100, 1.5, -1e100]))?;
     let report =
         cmd!(sh, "{prefix}/bin/isofold reduce field.npy --device opencl:0 --json").read()?;
     let report: Value = serde_json::from_str(&report)?;

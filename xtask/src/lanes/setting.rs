@@ -108,9 +108,14 @@ impl Setting {
         if self.device == Device::Oclgrind {
             return oclgrind::test(sh, for_cargo, selection);
         }
-        let wrapper = (self.device == Device::CudaSimulator).then(workspace::cuda_simulator);
+        let wrapper = self.wrapper();
         let test = ["cargo", "test", "--quiet", "--no-fail-fast"];
         Ok(cmd!(sh, "env {wrapper...} {test...} {for_cargo...} -- {selection...}").run()?)
+    }
+
+    /// The script that a command must run under to reach the device.
+    pub(super) fn wrapper(self) -> Option<PathBuf> {
+        (self.device == Device::CudaSimulator).then(workspace::cuda_simulator)
     }
 
     /// A test's path has one of these words if it needs what this setting lacks.

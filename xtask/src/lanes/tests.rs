@@ -3,8 +3,8 @@
 //! Tests are built with `cuda` and `opencl` in every lane, so that a crate is compiled once for all
 //! devices. Words after `--` select tests by their path, as docs/testing.md describes.
 
-use super::Action::{Call, Cargo, Test};
-use super::{Action, LANE, Lane, Setting, installed, loom, packaging, released, wheel};
+use super::Action::{Call, CallWith, Cargo, Test};
+use super::{Action, LANE, Lane, Setting, installed, loom, manual, packaging, released, wheel};
 use crate::needs::{
     AARCH64, BUILD_TOOLS, CUDA_GPU, CUDA_SIMULATOR, GFORTRAN, GIT, LAMMPS, LIBCLANG, MPICH,
     OCLGRIND, OPEN_MPI, OPEN_MPI_5, OPENCL, PYTHON, REAL_DATA, VALGRIND,
@@ -215,6 +215,14 @@ pub(crate) const TESTS: &[Lane] = &[
         ..LANE
     },
     Lane {
+        name: "manual",
+        about: "the manual's commands, and the tutorial's solver as a project of its own",
+        needs: &[OPEN_MPI, LIBCLANG, OPENCL, CUDA_SIMULATOR, REAL_DATA],
+        setting: Setting::HOST.on_open_mpi(),
+        steps: &[WITH_MPI, Call(manual::commands_run_as_shown)],
+        ..LANE
+    },
+    Lane {
         name: "openmpi5",
         about: "isofold-parallel on Open MPI 5",
         needs: &[OPEN_MPI_5, LIBCLANG],
@@ -242,7 +250,7 @@ pub(crate) const TESTS: &[Lane] = &[
         name: "capi",
         about: "C, C++ and Fortran programs on the installed library, with both MPIs",
         needs: &[BUILD_TOOLS, GFORTRAN, OPEN_MPI, MPICH, VALGRIND],
-        steps: &[Call(installed::on_the_host)],
+        steps: &[CallWith(installed::on_the_host)],
         ..LANE
     },
     Lane {
@@ -250,7 +258,7 @@ pub(crate) const TESTS: &[Lane] = &[
         about: "C and Fortran programs with arrays on a real GPU",
         needs: &[BUILD_TOOLS, GFORTRAN, CUDA_GPU],
         setting: Setting::CUDA,
-        steps: &[Call(installed::on_a_gpu)],
+        steps: &[CallWith(installed::on_cuda)],
         ..LANE
     },
     Lane {
@@ -258,7 +266,7 @@ pub(crate) const TESTS: &[Lane] = &[
         about: "the same on a simulated GPU",
         needs: &[BUILD_TOOLS, GFORTRAN, CUDA_SIMULATOR],
         setting: Setting::CUDA_SIMULATOR,
-        steps: &[Call(installed::on_the_simulator)],
+        steps: &[CallWith(installed::on_cuda)],
         ..LANE
     },
     Lane {
@@ -273,7 +281,7 @@ pub(crate) const TESTS: &[Lane] = &[
         about: "the wheel, with arrays on a real GPU",
         needs: &[PYTHON, CUDA_GPU],
         setting: Setting::CUDA,
-        steps: &[Call(wheel::on_a_gpu)],
+        steps: &[CallWith(wheel::on_cuda)],
         ..LANE
     },
     Lane {
@@ -281,7 +289,7 @@ pub(crate) const TESTS: &[Lane] = &[
         about: "the same on a simulated GPU",
         needs: &[PYTHON, CUDA_SIMULATOR],
         setting: Setting::CUDA_SIMULATOR,
-        steps: &[Call(wheel::on_the_simulator)],
+        steps: &[CallWith(wheel::on_cuda)],
         ..LANE
     },
     Lane {

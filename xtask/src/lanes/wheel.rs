@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
+use super::Setting;
 use crate::mpi::{self, Mpi};
 use crate::python::{self, Environment};
 use crate::workspace;
@@ -40,18 +41,10 @@ pub(super) fn on_the_host(sh: &Shell) -> Result<()> {
     Ok(pytest().arg("tests/test_exact_sum.py").run()?)
 }
 
-pub(super) fn on_a_gpu(sh: &Shell) -> Result<()> {
-    on_cuda(sh, false)
-}
-
-pub(super) fn on_the_simulator(sh: &Shell) -> Result<()> {
-    on_cuda(sh, true)
-}
-
-fn on_cuda(sh: &Shell, is_simulated: bool) -> Result<()> {
+pub(super) fn on_cuda(sh: &Shell, setting: Setting) -> Result<()> {
     let scratch = sh.create_temp_dir()?;
     let Environment(folder) = with_the_wheel(sh, scratch.path(), &[])?;
-    let wrapper = is_simulated.then(workspace::cuda_simulator);
+    let wrapper = setting.wrapper();
     Ok(cmd!(sh, "env {wrapper...} {folder}/bin/pytest --quiet tests/test_cuda.py").run()?)
 }
 
