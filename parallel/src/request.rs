@@ -144,9 +144,9 @@ impl World {
         let mut results = Vec::new();
         for (position, place) in requests.iter_mut().enumerate() {
             let is_ready = |request: &mut Request<R>| {
-                let engine = engine.borrow();
+                let mut engine = engine.borrow_mut();
                 !engine.is_open(request.slot)
-                    && (results.is_empty() || !engine.has_failed(request.slot))
+                    && (results.is_empty() || engine.succeeds(request.slot))
             };
             if let Some(request) = place.take_if(is_ready) {
                 if results.is_empty() {

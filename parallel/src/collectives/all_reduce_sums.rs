@@ -1,6 +1,8 @@
 //! All-reduce of an array of unrounded sums. Pairs go first. The ranks then agree on those that
 //! could not hold their sums, and merge a whole accumulator for each of them.
 
+use std::mem::{replace, take};
+
 use isofold_core::internal::{Cell, Cells, Spill, Spills, exact_sum};
 use isofold_core::{ExactSum, Or, Result, Sum, Unrounded};
 
@@ -28,20 +30,18 @@ impl World {
     #[track_caller]
     pub fn all_reduce_sums<S: Unrounded>(&self, mut sums: S) -> Result<Request<S>> {
         let (items, item_cells) = sums.items_and_cells(&[]);
+        let len = items * item_cells;
         let call = Call::new(OperationKind::AllReduce).named("all_reduce_sums");
-        let (call, len) =
-            (call.moving::<S::Term>().with_len(items * item_cells), items * item_cells);
+        let call = call.moving::<S::Term>().with_len(len);
         self.start(call, len * size_of::<S::Cell>(), |task: &mut AllReduceSums<S>| {
-            task.is_alone = self.size() == 1;
-            fit(&mut task.cells, if task.is_alone { 0 } else { len })?;
-            if !task.is_alone {
-                sums.read(None, &mut task.cells)?;
-                fit(&mut task.own_cells, if S::Cell::IS_PAIR { len } else { 0 })?;
-                task.own_cells.iter_mut().zip(&task.cells).for_each(|(own, cell)| *own = *cell);
-                task.own_spills = sums.spills().in_order().into_owned();
-                task.own_spills.iter().for_each(|spill| task.cells[spill.cell()].flag());
+            if self.size() == 1 {
+                task.cells.clear();
+                task.stage = Stage::Complete;
+            } else {
+                task.read_terms(&mut sums, len)?;
+                task.stage = Stage::Cells;
             }
-            (task.sums, task.stage) = (Some(sums), Stage::Cells);
+            task.sums = Some(sums);
             Ok(Step::in_place(Pattern::AllReduce(Combiner::of_cells::<S::Cell>()), &mut task.cells))
         })
     }
@@ -57,11 +57,12 @@ enum Stage {
     Accumulators {
         first: usize,
     },
+    /// Nothing: the array has its result, as a lone rank's has from the start.
+    Complete,
 }
 
 struct AllReduceSums<S: Unrounded> {
     sums: Option<S>,
-    is_alone: bool,
     stage: Stage,
     cells: Vec<S::Cell>,
     flags: Vec<u64>,
@@ -76,25 +77,34 @@ struct AllReduceSums<S: Unrounded> {
 
 impl<S: Unrounded> Default for AllReduceSums<S> {
     fn default() -> Self {
-        let (cells, flags, flagged, own_cells, own_spills, accumulators, spills) =
-            Default::default();
-        let (sums, is_alone, stage) = (None, false, Stage::Cells);
         Self {
-            sums,
-            is_alone,
-            stage,
-            cells,
-            flags,
-            flagged,
-            own_cells,
-            own_spills,
-            accumulators,
-            spills,
+            sums: None,
+            stage: Stage::Complete,
+            cells: Vec::new(),
+            flags: Vec::new(),
+            own_cells: Vec::new(),
+            flagged: Vec::new(),
+            own_spills: Vec::new(),
+            accumulators: Vec::new(),
+            spills: Spills::default(),
         }
     }
 }
 
 impl<S: Unrounded> AllReduceSums<S> {
+    /// Copies the `len` cells of `sums`, and flags those that have spilled.
+    fn read_terms(&mut self, sums: &mut S, len: usize) -> Result<()> {
+        fit(&mut self.cells, len)?;
+        sums.read(None, &mut self.cells)?;
+        if S::Cell::IS_PAIR {
+            fit(&mut self.own_cells, len)?;
+            self.own_cells.copy_from_slice(&self.cells);
+        }
+        self.own_spills = sums.spills().in_order().into_owned();
+        self.own_spills.iter().for_each(|spill| self.cells[spill.cell()].flag());
+        Ok(())
+    }
+
     fn merge_flags(&mut self) -> Step<'_> {
         let word = |cells: &[S::Cell]| {
             cells.iter().rfold(0, |word, cell| word << 1 | u64::from(cell.is_flagged()))
@@ -134,9 +144,10 @@ impl<S: Unrounded> AllReduceSums<S> {
 impl<S: Unrounded> Task for AllReduceSums<S> {
     fn has_next_step(&self) -> bool {
         match self.stage {
-            Stage::Cells => S::Cell::IS_PAIR && !self.is_alone,
+            Stage::Cells => S::Cell::IS_PAIR,
             Stage::Flags => true,
             Stage::Accumulators { first } => first + self.accumulators.len() < self.flagged.len(),
+            Stage::Complete => false,
         }
     }
 
@@ -151,23 +162,23 @@ impl<S: Unrounded> Task for AllReduceSums<S> {
                 self.take_accumulators(first);
                 self.merge_accumulators(first + self.accumulators.len())
             }
+            Stage::Complete => unreachable!("no step follows"),
         })
+    }
+
+    fn complete(&mut self) -> Result<()> {
+        match replace(&mut self.stage, Stage::Complete) {
+            Stage::Complete => return Ok(()),
+            Stage::Accumulators { first } => self.take_accumulators(first),
+            Stage::Cells | Stage::Flags => {}
+        }
+        let sums = self.sums.as_mut().expect("the operation is open");
+        *sums.spills() = take(&mut self.spills);
+        sums.write(None, &self.cells)
     }
 }
 
 impl<S: Unrounded> Yields<S> for AllReduceSums<S> {
-    fn complete(&mut self) -> Result<()> {
-        if let Stage::Accumulators { first } = self.stage {
-            self.take_accumulators(first);
-        }
-        let sums = self.sums.as_mut().expect("the operation is open");
-        if self.is_alone {
-            return Ok(());
-        }
-        *sums.spills() = std::mem::take(&mut self.spills);
-        sums.write(None, &self.cells)
-    }
-
     fn finish(&mut self) -> S {
         (self.flagged, self.own_spills) = Default::default();
         self.sums.take().expect("the operation is open")

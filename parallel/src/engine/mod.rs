@@ -210,8 +210,9 @@ impl Engine {
         self.slots[slot].is_open()
     }
 
-    pub(crate) fn has_failed(&self, slot: usize) -> bool {
-        matches!(self.slots[slot].state, State::Failed(_))
+    /// Whether [`take`](Self::take) will give a result, for an operation that has ended.
+    pub(crate) fn succeeds(&mut self, slot: usize) -> bool {
+        self.slots[slot].complete()
     }
 
     /// Takes the result of an operation that has ended, and frees its slot.

@@ -78,6 +78,16 @@ impl Slot {
         task.downcast_mut().expect("a ticket knows its task's type")
     }
 
+    /// Completes the task of an operation that has ended, and tells whether all went well.
+    pub(super) fn complete(&mut self) -> bool {
+        if let State::Done = self.state
+            && let Err(error) = self.tasks[0].1.complete()
+        {
+            self.state = State::Failed(error);
+        }
+        matches!(self.state, State::Done)
+    }
+
     /// Frees the buffers of an operation whose result nobody will take.
     pub(super) fn discard_task(&mut self) {
         self.tasks.swap_remove(0);

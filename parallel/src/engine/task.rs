@@ -31,15 +31,15 @@ pub(crate) trait Task: Any {
     fn next_step(&mut self) -> Result<Step<'_>> {
         unreachable!("this task has one step")
     }
+
+    /// This rank's own work after the last step, where that can fail. A second call does nothing.
+    #[inline]
+    fn complete(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A task whose last step leaves it holding an `R`.
 pub(crate) trait Yields<R>: Task + Default {
     fn finish(&mut self) -> R;
-
-    /// This rank's own work between the last step and `finish`, where that can fail.
-    #[inline]
-    fn complete(&mut self) -> Result<()> {
-        Ok(())
-    }
 }

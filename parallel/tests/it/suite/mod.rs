@@ -58,6 +58,6 @@ suite! {
     statistics: statistics_count_exactly_what_was_called, the_report_spreads_over_the_ranks;
     steady_state: loops_allocate_nothing;
     unrounded: unrounded_sums_are_all_reduced, ghosts_give_their_terms_to_their_owners,
-        ordinary_sums_take_16_bytes_of_a_message;
+        ordinary_sums_take_16_bytes_of_a_message, a_device_fault_in_wait_some_loses_no_other_result;
     worlds: split_groups_by_color_and_orders_by_key, a_wait_in_one_world_drives_the_others;
 }

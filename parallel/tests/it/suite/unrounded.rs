@@ -1,7 +1,8 @@
 //! Arrays of unrounded sums, across ranks.
 
 use fastrand::Rng;
-use isofold_core::{ErrorKind, ExactSums, Real2, Result};
+use isofold_core::internal::{ItemList, Pair, Spills};
+use isofold_core::{Error, ErrorKind, ExactSums, Real2, Result, Unrounded};
 use isofold_parallel::{GhostExchange, OperationKind, World};
 
 use crate::support::assert_fails;
@@ -120,5 +121,56 @@ pub(super) fn ordinary_sums_take_16_bytes_of_a_message(world: &World) -> Result<
     let bytes = [OperationKind::GhostExchange, OperationKind::AllReduce]
         .map(|kind| world.statistics().get(kind).bytes);
     assert_eq!(bytes, [8 + 16 * 1000, 16 * 2000]);
+    Ok(())
+}
+
+/// A stand-in for an array on a device, which may have a fault by the time that it is written.
+#[derive(Debug)]
+struct OnDevice {
+    sums: ExactSums<f64>,
+    has_fault: bool,
+}
+
+impl Unrounded for OnDevice {
+    type Cell = Pair;
+    type Term = f64;
+
+    fn items_and_cells(&self, grid: &[usize]) -> (usize, usize) {
+        self.sums.items_and_cells(grid)
+    }
+
+    fn read(&self, list: Option<&ItemList>, cells: &mut [Pair]) -> Result<()> {
+        self.sums.read(list, cells)
+    }
+
+    fn write(&mut self, list: Option<&ItemList>, cells: &[Pair]) -> Result<()> {
+        if self.has_fault {
+            return Err(Error::new(ErrorKind::Kernel, "a fault"));
+        }
+        self.sums.write(list, cells)
+    }
+
+    fn spills(&mut self) -> &mut Spills {
+        self.sums.spills()
+    }
+}
+
+pub(super) fn a_device_fault_in_wait_some_loses_no_other_result(world: &World) -> Result<()> {
+    if world.size() == 1 {
+        // A lone rank's array is never written.
+        return Ok(());
+    }
+    let mut open = Vec::new();
+    for has_fault in [false, true, false] {
+        let mut sums = ExactSums::new(1);
+        [1e300, 1.0, 1e-300, -1e300].into_iter().for_each(|term| sums.add(0, term));
+        let request = world.all_reduce_sums(OnDevice { sums, has_fault })?;
+        while !request.test()? {}
+        open.push(Some(request));
+    }
+    let results = world.wait_some(&mut open)?;
+    let values = Vec::from_iter(results.iter().map(|(place, array)| (*place, array.sums.values())));
+    assert_eq!(values, [0, 2].map(|place| (place, vec![world.size() as f64])));
+    assert_fails(world.wait_some(&mut open), ErrorKind::Kernel, &["a fault"]);
     Ok(())
 }
