@@ -8,10 +8,22 @@ use isofold_core::{Error, ErrorKind};
 /// A message names this many groups of ranks, and counts the rest.
 const LISTED_GROUPS: usize = 16;
 
+const OF_A_COLLECTIVE: &str = "ranks disagree on a collective operation";
+
 /// `calls` describes each rank's call, in rank order.
 pub(crate) fn of_calls(calls: impl Iterator<Item = impl Display>) -> Error {
-    let list = by_rank(calls.map(|call| format!("called {call}")));
-    Error::new(ErrorKind::Mismatch, format!("ranks disagree on a collective operation:{list}"))
+    of_collective(by_rank(calls.map(|call| format!("called {call}"))))
+}
+
+/// `lines` say what some ranks called, and each starts with a line break.
+pub(crate) fn of_collective(lines: impl Display) -> Error {
+    Error::new(ErrorKind::Mismatch, format!("{OF_A_COLLECTIVE}:{lines}"))
+}
+
+/// For a rank that knows only its own call.
+pub(crate) fn of_unknown_calls(own: impl Display) -> Error {
+    let message = format!("{OF_A_COLLECTIVE}, at or before {own} (ISOFOLD_CHECK=1 names them)");
+    Error::new(ErrorKind::Mismatch, message)
 }
 
 /// One end of a message: the rank, its call, and the bytes that it counts on.
@@ -22,13 +34,17 @@ pub(crate) struct End<C> {
 }
 
 pub(crate) fn of_message(sender: End<impl Display>, receiver: End<impl Display>) -> Error {
-    Error::new(
-        ErrorKind::Mismatch,
-        format!(
-            "ranks disagree on a message:\n  rank {} sends {} bytes in {}\n  rank {} expects {} bytes in {}",
-            sender.rank, sender.bytes, sender.call, receiver.rank, receiver.bytes, receiver.call
-        ),
-    )
+    of_receive(sender.rank, format_args!("{} bytes in {}", sender.bytes, sender.call), receiver)
+}
+
+/// `sent` is all that the receiver knows of the message from rank `from`.
+pub(crate) fn of_receive(from: usize, sent: impl Display, receiver: End<impl Display>) -> Error {
+    let End { rank, call, bytes } = receiver;
+    let message = format!(
+        "ranks disagree on a message:\n  rank {from} sends {sent}\n  \
+         rank {rank} expects {bytes} bytes in {call}"
+    );
+    Error::new(ErrorKind::Mismatch, message)
 }
 
 /// One line for each distinct text, with the ranks that it holds for.

@@ -71,7 +71,7 @@ impl<R> Request<R> {
     pub fn test(&self) -> Result<bool> {
         let mut engine = self.link.engine.borrow_mut();
         if engine.is_open(self.slot) {
-            engine.progress_politely(Some(self.slot))?;
+            engine.poll_once(Some(self.slot))?;
         }
         Ok(!engine.is_open(self.slot))
     }

@@ -10,6 +10,9 @@ pub(crate) const MAX_THREAD_RANKS: usize = 4096;
 /// Every MPI has tags up to 32,767, and the library keeps that one for itself.
 pub(crate) const MAX_TAG: u32 = 32_766;
 
+/// Far above any stencil's, and so that a mistake is quickly refused.
+pub(crate) const MAX_HALO: usize = 1024;
+
 /// MPI counts are `int`, and MPICH's broadcast fails at 2 GiB whatever the datatype.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 1 << 30;
 
@@ -39,7 +42,7 @@ pub(crate) const STEPS_BEFORE_BACKLOG: usize = 256;
 #[cfg(feature = "mpi")]
 pub(crate) const LONGEST_HOLD: Duration = Duration::from_millis(1);
 
-/// Starts and fruitless polls between two probes for a notice, which makes the probes free.
+/// Starts and fruitless polls between two probes for a notice: enough to hide what a probe costs.
 #[cfg(feature = "mpi")]
 pub(crate) const CALLS_PER_PROBE: u32 = 1 << 10;
 
@@ -98,7 +101,7 @@ pub(crate) const POLLS_BEFORE_STEALING: u32 = if cfg!(loom) { 1 } else { 32 };
 /// Polls before a rank with a core of its own starts to yield it: some microseconds.
 pub(crate) const POLLS_BEFORE_YIELDING: u32 = if cfg!(loom) { 0 } else { 256 };
 
-/// The same for an MPI rank that is sure of it: about a millisecond. MPI copies while it is polled,
+/// The same for an MPI rank with a core of its own: about a millisecond. MPI copies while it is polled,
 /// and a yield to another program would cost a whole time slice.
 #[cfg(feature = "mpi")]
 pub(crate) const MPI_POLLS_WITH_OWN_CORE: u32 = 1 << 14;

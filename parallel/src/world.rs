@@ -94,7 +94,7 @@ impl World {
     /// MPI moves data only while it is being called. Call this now and then during long work to
     /// overlap that work with large messages.
     pub fn progress(&self) -> Result<()> {
-        self.link.engine.borrow_mut().progress_politely(None)
+        self.link.engine.borrow_mut().poll_once(None)
     }
 
     /// Starts the operation that `prepare` sets up. `bytes` is its size in the statistics.

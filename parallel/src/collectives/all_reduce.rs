@@ -48,7 +48,7 @@ impl World {
         T: Copy + 'static,
         O: Reduction<T, Output = T>,
     {
-        self.all_reduce_apart(Call::new(OperationKind::AllReduce), operator, values, results)
+        self.all_reduce_into_as(Call::new(OperationKind::AllReduce), operator, values, results)
     }
 
     /// [`all_reduce`](Self::all_reduce) of one value: a number, a partial, or a tuple of them in
@@ -94,7 +94,7 @@ impl World {
         self.start_on_array::<AllReduce<T, O>>(call.reducing::<T, O>(), values)
     }
 
-    pub(super) fn all_reduce_apart<T, O>(
+    pub(super) fn all_reduce_into_as<T, O>(
         &self,
         call: Call,
         _: O,
@@ -111,7 +111,7 @@ impl World {
 
 /// What the latest step brings.
 #[derive(Clone, Copy)]
-enum Brings {
+enum ReduceStage {
     Results,
     AllColumns,
     OwnColumns,
@@ -124,28 +124,28 @@ enum Brings {
 struct AllReduce<T: 'static, O: Reduction<T>> {
     columns: Columns<T>,
     partials: Vec<O::Partial>,
-    brings: Brings,
+    stage: ReduceStage,
 }
 
 impl<T, O: Reduction<T>> Default for AllReduce<T, O> {
     fn default() -> Self {
-        Self { columns: Columns::default(), partials: Vec::new(), brings: Brings::Results }
+        Self { columns: Columns::default(), partials: Vec::new(), stage: ReduceStage::Results }
     }
 }
 
 impl<T: Copy, O: Reduction<T, Output = T>> AllReduce<T, O> {
-    fn choose_method(&self) -> Brings {
+    fn first_stage(&self) -> ReduceStage {
         let Columns { size, values, .. } = &self.columns;
         let few_long_messages = (*size <= ALL_TO_ALL_RANKS && values.len() > 1)
             || size_of_val(&values[..]) / size >= ALL_TO_ALL_SLICE_BYTES;
         match O::MERGING {
             // One rank's terms meet no merge, but their NaNs must still become canonical.
-            _ if *size == 1 => Brings::AllColumns,
-            Merging::Associative => Brings::Results,
-            _ if self.columns.is_small() => Brings::AllColumns,
-            Merging::Exact if !few_long_messages => Brings::Partials { start: 0 },
-            _ if values.len() == 1 => Brings::AllColumns,
-            _ => Brings::OwnColumns,
+            _ if *size == 1 => ReduceStage::AllColumns,
+            Merging::Associative => ReduceStage::Results,
+            _ if self.columns.is_small() => ReduceStage::AllColumns,
+            Merging::Exact if !few_long_messages => ReduceStage::Partials { start: 0 },
+            _ if values.len() == 1 => ReduceStage::AllColumns,
+            _ => ReduceStage::OwnColumns,
         }
     }
 
@@ -157,7 +157,7 @@ impl<T: Copy, O: Reduction<T, Output = T>> AllReduce<T, O> {
             *partial = O::identity();
             O::add(partial, term, 0);
         }
-        self.brings = Brings::Partials { start };
+        self.stage = ReduceStage::Partials { start };
         Ok(Step::in_place(Pattern::AllReduce(Combiner::of::<T, O>()), &mut self.partials))
     }
 }
@@ -171,28 +171,30 @@ impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for AllReduce<T, O> {
 
     #[inline]
     fn first_step(&mut self) -> Result<Step<'_>> {
-        self.brings = self.choose_method();
-        match self.brings {
-            Brings::Results => {
+        self.stage = self.first_stage();
+        match self.stage {
+            ReduceStage::Results => {
                 assert_eq!(TypeId::of::<O::Partial>(), TypeId::of::<T>());
                 Ok(Step::in_place(
                     Pattern::AllReduce(Combiner::of::<T, O>()),
                     &mut self.columns.values,
                 ))
             }
-            Brings::AllColumns => self.columns.gather(),
-            Brings::OwnColumns => self.columns.transpose(),
-            Brings::Partials { start } => self.merge_chunk(start),
+            ReduceStage::AllColumns => self.columns.gather(),
+            ReduceStage::OwnColumns => self.columns.transpose(),
+            ReduceStage::Partials { start } => self.merge_chunk(start),
         }
     }
 
     fn conclude(&mut self) {
         let columns = &mut self.columns;
-        match self.brings {
-            Brings::Results => {}
-            Brings::AllColumns => columns.reduce::<O>(columns.size, 0..columns.values.len()),
-            Brings::OwnColumns => columns.reduce::<O>(columns.size, columns.slice(columns.rank)),
-            Brings::Partials { start } => {
+        match self.stage {
+            ReduceStage::Results => {}
+            ReduceStage::AllColumns => columns.reduce::<O>(columns.size, 0..columns.values.len()),
+            ReduceStage::OwnColumns => {
+                columns.reduce::<O>(columns.size, columns.slice(columns.rank))
+            }
+            ReduceStage::Partials { start } => {
                 for (value, partial) in columns.values[start..].iter_mut().zip(&self.partials) {
                     *value = O::finish(partial);
                 }
@@ -203,19 +205,21 @@ impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for AllReduce<T, O> {
 
 impl<T: Copy, O: Reduction<T, Output = T>> Task for AllReduce<T, O> {
     fn has_next_step(&self) -> bool {
-        match self.brings {
-            Brings::Results | Brings::AllColumns => false,
-            Brings::OwnColumns => true,
-            Brings::Partials { start } => start + self.partials.len() < self.columns.values.len(),
+        match self.stage {
+            ReduceStage::Results | ReduceStage::AllColumns => false,
+            ReduceStage::OwnColumns => true,
+            ReduceStage::Partials { start } => {
+                start + self.partials.len() < self.columns.values.len()
+            }
         }
     }
 
     fn next_step(&mut self) -> Result<Step<'_>> {
         self.conclude();
-        if let Brings::Partials { start } = self.brings {
+        if let ReduceStage::Partials { start } = self.stage {
             return self.merge_chunk(start + self.partials.len());
         }
-        self.brings = Brings::Results;
+        self.stage = ReduceStage::Results;
         Ok(Step::in_place(
             Pattern::AllGatherVariable(&self.columns.slices),
             &mut self.columns.values,

@@ -72,6 +72,6 @@ impl<T: Element> WithOperator<T> for Start<'_, (Vec<T>, Vec<T>)> {
     type Output = Result<Request<(Vec<T>, Vec<T>)>>;
 
     fn with<O: Reduction<T, Output = T>>(self, operator: O) -> Self::Output {
-        self.world.all_reduce_apart(self.call, operator, self.buffers.0, self.buffers.1)
+        self.world.all_reduce_into_as(self.call, operator, self.buffers.0, self.buffers.1)
     }
 }

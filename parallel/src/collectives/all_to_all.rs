@@ -21,7 +21,7 @@ impl World {
     #[doc(alias = "allToAll")]
     #[track_caller]
     pub fn all_to_all<T: Pod>(&self, values: Vec<T>) -> Result<Request<Vec<T>>> {
-        self.start_all_to_all(Call::new(OperationKind::AllToAll), values, Vec::new())
+        self.all_to_all_as(Call::new(OperationKind::AllToAll), values, Vec::new())
     }
 
     /// [`all_to_all`](Self::all_to_all) into `received`, which is resized to fit. Yields
@@ -32,11 +32,11 @@ impl World {
         values: Vec<T>,
         received: Vec<T>,
     ) -> Result<Request<(Vec<T>, Vec<T>)>> {
-        self.start_all_to_all(Call::new(OperationKind::AllToAll), values, received)
+        self.all_to_all_as(Call::new(OperationKind::AllToAll), values, received)
     }
 
     #[inline]
-    pub(crate) fn start_all_to_all<T: Pod, R>(
+    pub(crate) fn all_to_all_as<T: Pod, R>(
         &self,
         call: Call,
         values: Vec<T>,

@@ -29,6 +29,12 @@ pub(crate) fn fit<T: Pod>(buffer: &mut Vec<T>, len: usize) -> Result<()> {
     Ok(())
 }
 
+/// The first `len` items of a buffer that never shrinks, and so is not cleared again each time.
+pub(crate) fn at_least<T: Pod>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
+    fit(buffer, len.max(buffer.len()))?;
+    Ok(&mut buffer[..len])
+}
+
 /// [`fit`] for a type that has no zero.
 pub(super) fn fit_with<T: Copy>(
     buffer: &mut Vec<T>,

@@ -108,7 +108,8 @@ pub(super) trait ColumnTask: Task + Default {
     fn conclude(&mut self);
 }
 
-/// Runs `K` on the caller's vector, or with `ONE` on a value in a vector that the task keeps.
+/// Runs `K` on the caller's vector, or with `ONE` on a value in a vector that the task keeps. The
+/// two are different tasks, so that neither takes the other's vector.
 #[derive(Default)]
 struct Form<K, const ONE: bool>(K);
 

@@ -50,7 +50,7 @@ impl World {
 }
 
 /// What the latest step brings.
-enum Brings {
+enum ScanStage {
     Results,
     AllColumns,
     OwnColumns,
@@ -58,13 +58,13 @@ enum Brings {
 
 struct Scan<T: 'static, O> {
     columns: Columns<T>,
-    brings: Brings,
+    stage: ScanStage,
     operator: PhantomData<O>,
 }
 
 impl<T, O> Default for Scan<T, O> {
     fn default() -> Self {
-        Self { columns: Columns::default(), brings: Brings::Results, operator: PhantomData }
+        Self { columns: Columns::default(), stage: ScanStage::Results, operator: PhantomData }
     }
 }
 
@@ -77,16 +77,16 @@ impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for Scan<T, O> {
 
     fn first_step(&mut self) -> Result<Step<'_>> {
         if self.columns.is_small() || self.columns.values.len() == 1 {
-            self.brings = Brings::AllColumns;
+            self.stage = ScanStage::AllColumns;
             self.columns.gather()
         } else {
-            self.brings = Brings::OwnColumns;
+            self.stage = ScanStage::OwnColumns;
             self.columns.transpose()
         }
     }
 
     fn conclude(&mut self) {
-        if let Brings::AllColumns = self.brings {
+        if let ScanStage::AllColumns = self.stage {
             self.columns.reduce::<O>(self.columns.rank, 0..self.columns.values.len());
         }
     }
@@ -94,7 +94,7 @@ impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for Scan<T, O> {
 
 impl<T: Copy, O: Reduction<T, Output = T>> Task for Scan<T, O> {
     fn has_next_step(&self) -> bool {
-        matches!(self.brings, Brings::OwnColumns)
+        matches!(self.stage, ScanStage::OwnColumns)
     }
 
     /// Scans this rank's columns in place, and sends each row back to where it came from.
@@ -108,7 +108,7 @@ impl<T: Copy, O: Reduction<T, Output = T>> Task for Scan<T, O> {
                 O::add(&mut below, &term, 0);
             }
         }
-        self.brings = Brings::Results;
+        self.stage = ScanStage::Results;
         Ok(Step::new(Pattern::Exchange { sends: rows, receives: slices }, table, values))
     }
 }

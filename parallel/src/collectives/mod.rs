@@ -18,5 +18,5 @@ mod scatter;
 mod split;
 mod total;
 
-pub(crate) use buffers::{Buffers, fit, segment};
+pub(crate) use buffers::{Buffers, at_least, fit, segment};
 pub use per_rank::PerRank;

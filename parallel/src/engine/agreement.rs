@@ -5,8 +5,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use isofold_core::{Error, ErrorKind, Max, Min, Reduction, Result, Sum};
+use isofold_core::{Max, Min, Reduction, Result, Sum};
 
+use super::task::NextStep;
 use crate::call::Call;
 use crate::label::Label;
 use crate::mismatch;
@@ -29,8 +30,8 @@ enum Stage {
 #[derive(Default)]
 pub(super) struct Agreement {
     stage: Stage,
-    /// The step that waits, and whether another follows it.
-    held: Option<(Step<'static>, bool)>,
+    /// The step that waits for the agreement.
+    held: Option<NextStep<'static>>,
     shape: u64,
     votes: Vec<<Tally as Reduction<Votes>>::Partial>,
     label: Vec<Label>,
@@ -42,32 +43,34 @@ impl Agreement {
         self.held.is_some()
     }
 
-    pub(super) fn hold(&mut self, shape: u64, then: (Step<'static>, bool)) {
-        (self.stage, self.shape, self.held) = (Stage::Nothing, shape, Some(then));
+    pub(super) fn hold(&mut self, shape: u64, step: NextStep<'static>) {
+        (self.stage, self.shape, self.held) = (Stage::Nothing, shape, Some(step));
     }
 
-    /// The next step, and whether another follows it. `so_far` counts the world's agreements.
+    /// The agreement's own steps, and then the held one. `so_far` counts the world's agreements.
     pub(super) fn next_step(
         &mut self,
         call: &Call,
         size: usize,
         so_far: &mut u64,
-    ) -> Result<(Step<'_>, bool)> {
+    ) -> Result<NextStep<'_>> {
         let held = self.held.take().expect("the agreement is active");
         let step = match self.stage {
             Stage::Nothing => {
                 *so_far += 1;
                 let mut hasher = DefaultHasher::new();
                 (call.fingerprint(), self.shape, *so_far).hash(&mut hasher);
+                let digest = hasher.finish();
                 self.votes.clear();
-                self.votes.push((hasher.finish(), hasher.finish(), 1));
+                self.votes.push((digest, digest, 1));
                 self.stage = Stage::Votes;
                 Step::in_place(Pattern::AllReduce(Combiner::of::<Votes, Tally>()), &mut self.votes)
             }
             Stage::Votes => {
                 let (least, greatest, voters) = self.votes[0];
                 if voters != size as u64 {
-                    return Err(out_of_step(call));
+                    // Some rank's short step has met the all-reduce.
+                    return Err(mismatch::of_unknown_calls(call));
                 }
                 if least == greatest {
                     return Ok(held);
@@ -80,14 +83,6 @@ impl Agreement {
             Stage::Labels => return Err(mismatch::of_calls(self.labels.iter())),
         };
         self.held = Some(held);
-        Ok((step, true))
+        Ok(NextStep { step, is_last: false })
     }
-}
-
-/// Some rank's short step has met the all-reduce.
-fn out_of_step(call: &Call) -> Error {
-    let message = format!(
-        "ranks disagree on a collective operation, at or before {call} (ISOFOLD_CHECK=1 names them)"
-    );
-    Error::new(ErrorKind::Mismatch, message)
 }

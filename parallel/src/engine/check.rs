@@ -4,6 +4,7 @@
 
 use isofold_core::Result;
 
+use super::task::NextStep;
 use crate::call::Call;
 use crate::label::Label;
 use crate::mismatch::{self, End};
@@ -12,7 +13,7 @@ use crate::transport::{Pattern, Step};
 /// A message on which two ranks disagree: its sender, the bytes sent and the bytes expected.
 type Fault = [u64; 3];
 
-/// What the latest step shared.
+/// What the latest step brought.
 #[derive(Clone, Copy, Default)]
 enum Shared {
     #[default]
@@ -23,10 +24,10 @@ enum Shared {
 
 #[derive(Default)]
 pub(super) struct Check {
-    shared: Shared,
+    stage: Shared,
     rank: usize,
-    /// The operation's first step, and whether another follows it.
-    held: Option<(Step<'static>, bool)>,
+    /// The operation's first step.
+    held: Option<NextStep<'static>>,
     label: Vec<Label>,
     labels: Vec<Label>,
     sent: Vec<u64>,
@@ -43,9 +44,9 @@ impl Check {
         call: &Call,
         rank: usize,
         size: usize,
-        then: (Step<'static>, bool),
+        first: NextStep<'static>,
     ) -> Step<'_> {
-        (self.shared, self.rank, self.held) = (Shared::Calls, rank, Some(then));
+        (self.stage, self.rank, self.held) = (Shared::Calls, rank, Some(first));
         let label = Label::new(call, 0);
         self.label.clear();
         self.label.push(label);
@@ -53,17 +54,17 @@ impl Check {
         Step::new(Pattern::AllGather, &self.label, &mut self.labels)
     }
 
-    /// The next step, and whether another follows it. An error is the same on every rank.
-    pub(super) fn next_step(&mut self) -> Result<(Step<'_>, bool)> {
-        let held @ (step, _) = self.held.take().expect("the check is active");
+    /// The check's own steps, and then the held one. An error is the same on every rank.
+    pub(super) fn next_step(&mut self) -> Result<NextStep<'_>> {
+        let held @ NextStep { step, .. } = self.held.take().expect("the check is active");
         let (rank, size) = (self.rank, self.labels.len());
-        let pattern = match self.shared {
+        let pattern = match self.stage {
             Shared::Calls => {
                 self.compare_calls()?;
                 if !matches!(step.pattern, Pattern::Exchange { .. }) {
                     return Ok(held);
                 }
-                self.shared = Shared::Lengths;
+                self.stage = Shared::Lengths;
                 self.sent.clear();
                 self.sent.extend((0..size).map(|to| step.outgoing(rank, size, to).bytes as u64));
                 Pattern::AllToAll
@@ -74,7 +75,7 @@ impl Check {
                     (0..size).map(|from| [from as u64, self.received[from], expected(from)]);
                 let fault: Fault =
                     messages.find(|[_, sent, expected]| sent != expected).unwrap_or_default();
-                self.shared = Shared::Faults;
+                self.stage = Shared::Faults;
                 self.sent.clear();
                 self.sent.extend(fault);
                 Pattern::AllGather
@@ -84,7 +85,7 @@ impl Check {
         let from_each = if let Pattern::AllGather = pattern { self.sent.len() } else { 1 };
         self.received.resize(from_each * size, 0);
         self.held = Some(held);
-        Ok((Step::new(pattern, &self.sent, &mut self.received), true))
+        Ok(NextStep { step: Step::new(pattern, &self.sent, &mut self.received), is_last: false })
     }
 
     fn compare_calls(&self) -> Result<()> {

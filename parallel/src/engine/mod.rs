@@ -19,6 +19,7 @@ use crate::call::Call;
 use crate::transport::{Lane, Route, Step, Transport, entry};
 use overdue::Watchdog;
 use slot::{Slot, State};
+use task::NextStep;
 pub(crate) use task::{Task, Yields};
 
 /// A rank's place in a world.
@@ -146,11 +147,10 @@ impl Engine {
         // leaves it alone until the step has ended.
         match prepare(task).map(|step| unsafe { step.detach() }) {
             Ok(step) => {
-                let has_next_step = task.has_next_step();
+                let first = NextStep { step, is_last: !task.has_next_step() };
                 // A check takes the first lane, and then needs a step to go on with.
                 let is_skipped = task.starts_late() && !member.checked;
-                self.start_first_step(index, member, step, has_next_step, is_skipped)
-                    .map(|()| index)
+                self.start_first_step(index, member, first, is_skipped).map(|()| index)
             }
             Err(error) => {
                 self.discard(index);
@@ -178,14 +178,12 @@ impl Engine {
         &mut self,
         index: usize,
         member: &Membership,
-        step: Step<'static>,
-        has_next_step: bool,
+        first: NextStep<'static>,
         is_skipped: bool,
     ) -> Result<()> {
         let slot = &mut self.slots[index];
         // SAFETY: the engine leaves a running slot alone until its step has ended.
-        let (step, role) =
-            unsafe { slot.open(member, self.transport.as_ref(), step, has_next_step) };
+        let (step, role) = unsafe { slot.open(member, self.transport.as_ref(), first) };
         let world = &mut self.worlds[member.world];
         world.users += 1;
         if slot.has_next_step {

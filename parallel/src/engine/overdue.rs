@@ -1,7 +1,7 @@
 //! Says what a rank waits for, once it has waited too long.
 //!
-//! A rank speaks for itself, since the others may be computing, and then goes on waiting, since they
-//! may only be slow.
+//! A rank reports only its own waits, since the others may be computing. It then goes on waiting,
+//! since they may only be slow.
 
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -14,7 +14,8 @@ use crate::warning;
 /// A report names this many other open operations, and counts the rest.
 const LISTED_OPERATIONS: usize = 8;
 
-pub(crate) struct Watchdog {
+#[derive(Clone, Copy)]
+pub(super) struct Watchdog {
     patience: Duration,
     /// This rank among all the job's, as reports number them.
     job_rank: usize,
@@ -40,24 +41,25 @@ impl Engine {
     #[inline]
     pub(super) fn report_if_overdue(&mut self, index: usize) {
         let Some(watchdog) = &mut self.watchdog else { return };
-        let Watchdog { patience, job_rank, job_size, last_report } = *watchdog;
+        let settings @ Watchdog { patience, last_report, .. } = *watchdog;
         let now = Instant::now();
         let wait = self.slots[index].wait.get_or_insert(Wait { since: now, due_at: patience });
         let waited = now - wait.since;
         if waited >= wait.due_at && last_report.is_none_or(|last| now - last >= patience) {
             (wait.due_at, watchdog.last_report) = (2 * waited, Some(now));
-            warning::print(self.report(index, waited, (job_rank, job_size)));
+            warning::print(self.report(index, waited, &settings));
         }
     }
 
     #[cold]
-    fn report(&self, index: usize, waited: Duration, job: (usize, usize)) -> String {
-        let (rank, seconds) = (job.0, waited.as_secs_f64());
-        let mut text = format!("rank {rank} has waited {seconds:.1} s {}", self.cause(index, job));
+    fn report(&self, index: usize, waited: Duration, watchdog: &Watchdog) -> String {
+        let (rank, seconds) = (watchdog.job_rank, waited.as_secs_f64());
+        let mut text =
+            format!("rank {rank} has waited {seconds:.1} s {}", self.cause(index, watchdog));
         let mut others =
             (0..self.slots.len()).filter(|&other| other != index && self.is_open(other));
         for other in others.by_ref().take(LISTED_OPERATIONS) {
-            let _ = write!(text, "\n  rank {rank} also waits {}", self.cause(other, job));
+            let _ = write!(text, "\n  rank {rank} also waits {}", self.cause(other, watchdog));
         }
         if let rest @ 1.. = others.count() {
             let _ = write!(text, "\n  and in {rest} more");
@@ -72,7 +74,7 @@ impl Engine {
             && front.is_some_and(|&front| !self.slots[front].is_ready())
     }
 
-    fn cause(&self, index: usize, job: (usize, usize)) -> String {
+    fn cause(&self, index: usize, watchdog: &Watchdog) -> String {
         let slot = &self.slots[index];
         let mut ranks = match slot.state {
             State::Running => self.transport.awaited_ranks(slot.world, index),
@@ -86,7 +88,7 @@ impl Engine {
         } else if self.is_behind_a_device(index) {
             text = format!("for its device {text}");
         }
-        if (slot.rank, slot.size) != job {
+        if (slot.rank, slot.size) != (watchdog.job_rank, watchdog.job_size) {
             let _ = write!(text, ", as rank {} of a world of {}", slot.rank, slot.size);
         }
         text

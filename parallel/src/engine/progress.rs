@@ -4,6 +4,7 @@ use isofold_core::{ErrorKind, Result};
 
 use super::Engine;
 use super::slot::State;
+use super::task::NextStep;
 use crate::transport::{Lane, Progress, Role, Route};
 use crate::tuning::POLLS_PER_ROUND;
 
@@ -30,8 +31,9 @@ impl Engine {
         Ok(())
     }
 
-    /// One round, for a caller that polls in a loop of its own and must not starve the other ranks.
-    pub(crate) fn progress_politely(&mut self, wanted: Option<usize>) -> Result<()> {
+    /// One round, for a caller that polls in a loop of its own. If nothing moves, it lets the
+    /// transport yield, so that the loop does not starve the other ranks.
+    pub(crate) fn poll_once(&mut self, wanted: Option<usize>) -> Result<()> {
         if self.round(wanted, POLLS_PER_ROUND)? || self.open.is_empty() {
             let health = self.transport.health();
             return self.or_stop(health);
@@ -55,7 +57,7 @@ impl Engine {
                 continue;
             }
             self.report_if_overdue(index);
-            // A rank may sleep only on the word of every open operation.
+            // A rank may sleep only after it has polled every open operation in vain.
             polled = polled.saturating_add(polls);
             let may_sleep = polled >= self.open.len() && !self.awaits_a_device();
             if may_sleep {
@@ -158,7 +160,7 @@ impl Engine {
         let world = &mut self.worlds[slot.world];
         // SAFETY: a queued slot has no open step, and a running one is left alone.
         let next = unsafe { slot.next_step(self.transport.as_ref(), &mut world.agreements) };
-        let (step, has_next_step) = match next {
+        let NextStep { step, is_last } = match next {
             Ok(next) => next,
             // Every rank finds a mismatch, so their late lanes stay in step.
             Err(error) if error.kind() == ErrorKind::Mismatch => {
@@ -167,8 +169,8 @@ impl Engine {
             }
             Err(error) => return Err(error),
         };
-        (slot.state, slot.has_next_step) = (State::Running, has_next_step);
-        if !has_next_step {
+        (slot.state, slot.has_next_step) = (State::Running, !is_last);
+        if is_last {
             world.late.pop_front();
         }
         let route = Route { slot: index, group: slot.world, lane: Lane::Late, role: Role::Data };

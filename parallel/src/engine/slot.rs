@@ -7,6 +7,7 @@ use isofold_core::{Error, Result};
 use super::agreement::Agreement;
 use super::check::Check;
 use super::overdue::Wait;
+use super::task::NextStep;
 use super::{Membership, Task};
 use crate::call::Call;
 use crate::transport::{Role, Step, Transport};
@@ -112,7 +113,7 @@ impl Slot {
         self.tasks[0].1.is_ready()
     }
 
-    /// Opens the slot for an operation that begins with `step`, and gives what to start for it.
+    /// Opens the slot for an operation that begins with `first`, and gives what to start for it.
     ///
     /// # Safety
     /// The slot's tasks, check and agreement are left alone while the step that it gives is open.
@@ -121,32 +122,32 @@ impl Slot {
         &mut self,
         member: &Membership,
         transport: &dyn Transport,
-        step: Step<'static>,
-        has_next_step: bool,
+        first: NextStep<'static>,
     ) -> (Step<'static>, Role) {
         let Membership { world, rank, size, checked } = *member;
+        let step = first.step;
         (self.world, self.rank, self.size, self.checked) = (world, rank, size, checked);
         (self.state, self.wait) = (State::Running, None);
-        (self.has_next_step, self.abandoned) = (has_next_step, false);
+        (self.has_next_step, self.abandoned) = (!first.is_last, false);
         if !step.is_collective() {
             return (step, if checked { Role::Check } else { Role::Data });
         }
         if checked {
             self.has_next_step = true;
             let check = self.check.get_or_insert_default();
-            let first = check.begin(&self.call, rank, size, (step, has_next_step));
+            let comparison = check.begin(&self.call, rank, size, first);
             // SAFETY: the step borrows the check's heap buffers, which are left alone.
-            return (unsafe { first.detach() }, Role::Check);
+            return (unsafe { comparison.detach() }, Role::Check);
         }
         let Some(shape) = transport.shape_to_agree_on(world, &step) else {
             return (step, Role::Data);
         };
         self.has_next_step = true;
-        self.agreement.get_or_insert_default().hold(shape, (step, has_next_step));
+        self.agreement.get_or_insert_default().hold(shape, first);
         (step, Role::Deferred)
     }
 
-    /// The next step, and whether another follows it. `agreements` counts those of the world.
+    /// The next step of the check, the agreement or the task. `agreements` counts those of the world.
     ///
     /// # Safety
     /// No step is open, and the rest is as for [`open`](Self::open).
@@ -154,23 +155,25 @@ impl Slot {
         &mut self,
         transport: &dyn Transport,
         agreements: &mut u64,
-    ) -> Result<(Step<'static>, bool)> {
+    ) -> Result<NextStep<'static>> {
         // SAFETY: steps borrow the heap buffers of a task, a check or an agreement. Those are left
         // alone, and reading the fields beside them does not touch them.
-        let detach = |(step, more): (Step<'_>, bool)| (unsafe { step.detach() }, more);
+        let detach = |step: Step<'_>| unsafe { step.detach() };
+        let detach_next =
+            |next: NextStep<'_>| NextStep { step: detach(next.step), is_last: next.is_last };
         if let Some(check) = self.check.as_mut().filter(|check| check.is_active()) {
-            return check.next_step().map(detach);
+            return check.next_step().map(detach_next);
         }
         if !self.agreement.as_ref().is_some_and(|agreement| agreement.is_active()) {
             let task = &mut self.tasks[0].1;
-            let (step, _) = detach((task.next_step()?, false));
-            let next = (step, task.has_next_step());
+            let step = detach(task.next_step()?);
+            let next = NextStep { step, is_last: !task.has_next_step() };
             match transport.shape_to_agree_on(self.world, &step).filter(|_| !self.checked) {
                 Some(shape) => self.agreement.get_or_insert_default().hold(shape, next),
                 None => return Ok(next),
             }
         }
         let agreement = self.agreement.get_or_insert_default();
-        agreement.next_step(&self.call, self.size, agreements).map(detach)
+        agreement.next_step(&self.call, self.size, agreements).map(detach_next)
     }
 }

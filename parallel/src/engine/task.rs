@@ -6,6 +6,13 @@ use isofold_core::Result;
 
 use crate::transport::Step;
 
+/// A step that has yet to start.
+#[derive(Clone, Copy)]
+pub(super) struct NextStep<'a> {
+    pub(super) step: Step<'a>,
+    pub(super) is_last: bool,
+}
+
 /// A slot keeps its task between operations, so scratch buffers keep their capacity.
 ///
 /// A step can borrow only from its task, and the engine leaves the task alone while the step is

@@ -4,19 +4,18 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::mem::take;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use isofold_core::internal::{Cell, ItemList, Spill, in_standard_mode};
 use isofold_core::{Error, ErrorKind, Result, Unrounded};
 
 use super::GhostExchange;
 use super::side::Side;
+use super::sum_messages::SumMessages;
 use crate::call::Call;
-use crate::collectives::{Buffers, fit, segment};
+use crate::collectives::at_least;
 use crate::engine::{Task, Yields};
-use crate::transport::{Segment, Step};
+use crate::transport::Step;
 use crate::{OperationKind, Request};
-
-const WORD: usize = size_of::<u64>();
 
 /// What accumulations keep between calls.
 pub(super) struct Accumulation {
@@ -24,24 +23,18 @@ pub(super) struct Accumulation {
     shared: ItemList,
     /// The place in that list of each item that the neighbours have.
     places: Vec<usize>,
-    messages: Messages,
+    messages: SumMessages,
     /// The cells of one list.
     cells: Vec<u64>,
-    /// With the type of the terms, and the cells of one item.
-    open: Option<(Request<Messages>, (TypeId, usize))>,
+    open: Option<(Request<SumMessages>, ItemType)>,
 }
 
-/// A message to a neighbour holds the number of its spills, and then its cells, in whole words. The
-/// spills follow in a second message, and count cells from the start of the first.
-#[derive(Default)]
-struct Messages {
-    cells: Buffers<u64>,
-    spills: Buffers<Spill>,
-}
+/// The type of the terms, and the cells of one item.
+type ItemType = (TypeId, usize);
 
 #[derive(Default)]
 struct Accumulate {
-    messages: Messages,
+    messages: SumMessages,
     has_sent_spills: bool,
 }
 
@@ -51,48 +44,15 @@ impl Task for Accumulate {
     }
 
     fn next_step(&mut self) -> Result<Step<'_>> {
-        let (Messages { cells, spills }, mut total) = (&mut self.messages, 0_usize);
-        spills.receives.clear();
-        for message in &cells.receives {
-            // A count that no memory holds is refused below.
-            let count = (cells.receive[message.offset / WORD] as usize).min(1 << 40);
-            spills.receives.push(segment::<Spill>(message.peer, total..total + count));
-            total += count;
-        }
-        fit(&mut spills.receive, total)?;
         self.has_sent_spills = true;
-        Ok(spills.exchange())
+        self.messages.exchange_spills()
     }
 }
 
-impl Yields<Messages> for Accumulate {
-    fn finish(&mut self) -> Messages {
+impl Yields<SumMessages> for Accumulate {
+    fn finish(&mut self) -> SumMessages {
         take(&mut self.messages)
     }
-}
-
-/// Lays out a message for each neighbour.
-fn lay_out(
-    side: &Side,
-    item_bytes: usize,
-    segments: &mut Vec<Segment>,
-    words: &mut Vec<u64>,
-) -> Result<()> {
-    let mut end = 0;
-    segments.clear();
-    for (rank, items) in &side.neighbours {
-        let start = end;
-        end += 1 + (items.len() * item_bytes).div_ceil(WORD);
-        segments.push(segment::<u64>(*rank, start..end));
-    }
-    fit(words, end)
-}
-
-/// Room for so many cells.
-fn cells_in<C: Cell>(words: &mut Vec<u64>, len: usize) -> Result<&mut [C]> {
-    let bytes = len * size_of::<C>();
-    fit(words, bytes.div_ceil(WORD).max(words.len()))?;
-    Ok(cast_slice_mut(&mut cast_slice_mut::<_, u8>(words)[..bytes]))
 }
 
 impl GhostExchange {
@@ -105,44 +65,26 @@ impl GhostExchange {
     pub fn start_accumulate<S: Unrounded>(&mut self, sums: &mut S) -> Result<()> {
         let call = Call::new(OperationKind::GhostExchange).named("accumulate").moving::<S::Term>();
         let item_cells = self.cells_of_an_item(&call, sums)?;
-        let (ghosts, item_bytes) = (&self.receives, item_cells * size_of::<S::Cell>());
-        let state = self.accumulation.get_or_insert_with(|| Accumulation::new(&self.sends));
+        let (ghosts, owned) = (&self.receives, &self.sends);
+        let state = self.accumulation.get_or_insert_with(|| Accumulation::new(owned));
         if state.open.is_some() {
             return Err(self.world.refuse(&call, "the last accumulation was not finished"));
         }
-        let Messages { cells: message, spills } = &mut state.messages;
-        lay_out(ghosts, item_bytes, &mut message.sends, &mut message.send)?;
-        lay_out(&self.sends, item_bytes, &mut message.receives, &mut message.receive)?;
+        let messages = &mut state.messages;
+        messages.lay_out(ghosts, owned, item_cells * size_of::<S::Cell>())?;
         let cells = cells_in::<S::Cell>(&mut state.cells, ghosts.len * item_cells)?;
         sums.read(Some(&ghosts.list), cells)?;
-        for ((_, items), segment) in ghosts.neighbours.iter().zip(&message.sends) {
-            let own: &[u8] = cast_slice(&cells[items.start * item_cells..items.end * item_cells]);
-            cast_slice_mut(&mut message.send)[segment.offset + WORD..][..own.len()]
-                .copy_from_slice(own);
-        }
+        messages.put_cells(ghosts, item_cells, cells);
         cells.fill(Cell::EMPTY);
         sums.write(Some(&ghosts.list), cells)?;
+        messages.put_spills(ghosts, item_cells, take_spills_of_ghosts(sums, ghosts, item_cells));
 
-        spills.send = take_spills_of_ghosts(sums, ghosts, item_cells);
-        spills.sends.clear();
-        let mut start = 0;
-        for ((rank, items), header) in ghosts.neighbours.iter().zip(&message.sends) {
-            let rest = &mut spills.send[start..];
-            let count = rest.partition_point(|spill| spill.cell() < items.end * item_cells);
-            rest[..count]
-                .iter_mut()
-                .for_each(|spill| *spill = spill.moved_to(spill.cell() - items.start * item_cells));
-            message.send[header.offset / WORD] = count as u64;
-            spills.sends.push(segment::<Spill>(*rank, start..start + count));
-            start += count;
-        }
-
-        let bytes = size_of_val(&message.send[..]) + size_of_val(&spills.send[..]);
+        let bytes = messages.bytes_to_send();
         let request =
             self.world.start(call.with_len(item_cells), bytes, |task: &mut Accumulate| {
-                (task.messages, task.has_sent_spills) =
-                    (take(&mut state.messages), !S::Cell::IS_PAIR);
-                Ok(task.messages.cells.exchange())
+                task.messages = take(messages);
+                task.has_sent_spills = !S::Cell::IS_PAIR;
+                Ok(task.messages.exchange_cells())
             })?;
         state.open = Some((request, (TypeId::of::<S::Term>(), item_cells)));
         Ok(())
@@ -154,60 +96,17 @@ impl GhostExchange {
     pub fn finish_accumulate<S: Unrounded>(&mut self, sums: &mut S) -> Result<()> {
         let call = Call::new(OperationKind::GhostExchange).named("accumulate");
         let item_cells = self.cells_of_an_item(&call, sums)?;
-        let is_alike = |open: &mut (_, _)| open.1 == (TypeId::of::<S::Term>(), item_cells);
-        let open = self
-            .accumulation
-            .as_mut()
-            .and_then(|state| Some((state.open.take_if(is_alike)?, state)));
-        let Some(((request, _), state)) = open else {
-            return Err(self
-                .world
-                .refuse(&call, "no accumulation of items of this type and size is open"));
+        let is_alike =
+            |(_, item): &mut (_, ItemType)| *item == (TypeId::of::<S::Term>(), item_cells);
+        let state = self.accumulation.as_mut();
+        let Some(((request, _), state)) =
+            state.and_then(|state| Some((state.open.take_if(is_alike)?, state)))
+        else {
+            let problem = "no accumulation of items of this type and size is open";
+            return Err(self.world.refuse(&call, problem));
         };
         state.messages = request.wait()?;
-        let Accumulation {
-            shared,
-            places,
-            messages: Messages { cells: message, spills: spilled },
-            cells,
-            ..
-        } = state;
-        let cells = cells_in::<S::Cell>(cells, shared.indices().len() * item_cells)?;
-        sums.read(Some(shared), cells)?;
-
-        // The place of a received cell in the list's cells, and in the array.
-        let locate = |first_item: usize, cell: usize| {
-            let (place, within) = (places[first_item + cell / item_cells], cell % item_cells);
-            (place * item_cells + within, shared.indices()[place] * item_cells + within)
-        };
-        in_standard_mode(sums.spills(), |spills| {
-            for ((_, items), segment) in self.sends.neighbours.iter().zip(&message.receives) {
-                let bytes = &cast_slice::<_, u8>(&message.receive)[segment.offset + WORD..];
-                let received: &[S::Cell] =
-                    cast_slice(&bytes[..items.len() * item_cells * size_of::<S::Cell>()]);
-                for (number, &other) in received.iter().enumerate() {
-                    let (listed, cell) = locate(items.start, number);
-                    cells[listed].absorb(other, |lost| spills.push(Spill::new(cell, lost)));
-                }
-            }
-        });
-        for ((rank, items), segment) in
-            self.sends.neighbours.iter().zip(&spilled.receives).filter(|_| S::Cell::IS_PAIR)
-        {
-            for spill in &spilled.receive[segment.offset / size_of::<Spill>()..]
-                [..segment.bytes / size_of::<Spill>()]
-            {
-                if spill.cell() >= items.len() * item_cells {
-                    return Err(Error::new(
-                        ErrorKind::Mismatch,
-                        format!("rank {rank} accumulates other items"),
-                    ));
-                }
-                sums.spills().push(spill.moved_to(locate(items.start, spill.cell()).1));
-            }
-        }
-        (spilled.send, spilled.receive) = Default::default();
-        sums.write(Some(shared), cells)
+        state.add_received(&self.sends, item_cells, sums)
     }
 
     /// [`start_accumulate`](Self::start_accumulate) and
@@ -245,18 +144,65 @@ impl Accumulation {
         shared.dedup();
         let place = |item| shared.binary_search(item).expect("it is listed");
         let places = owned.list.indices().iter().map(place).collect();
-        let (messages, cells, open) = Default::default();
         Self {
             shared: ItemList::new(shared).on_grid(owned.list.grid()),
             places,
-            messages,
-            cells,
-            open,
+            messages: SumMessages::default(),
+            cells: Vec::new(),
+            open: None,
         }
+    }
+
+    /// Adds the cells and the spills that have arrived to the `owned` items of `sums`.
+    fn add_received<S: Unrounded>(
+        &mut self,
+        owned: &Side,
+        item_cells: usize,
+        sums: &mut S,
+    ) -> Result<()> {
+        let Self { shared, places, messages, cells, .. } = self;
+        let cells = cells_in::<S::Cell>(cells, shared.indices().len() * item_cells)?;
+        sums.read(Some(shared), cells)?;
+
+        // The place of a received cell in the list's cells, and in the array.
+        let locate = |first_item: usize, cell: usize| {
+            let (place, within) = (places[first_item + cell / item_cells], cell % item_cells);
+            (place * item_cells + within, shared.indices()[place] * item_cells + within)
+        };
+        in_standard_mode(sums.spills(), |spills| {
+            for (neighbour, (_, items)) in owned.neighbours.iter().enumerate() {
+                let received = messages.cells_from(neighbour, items.len() * item_cells);
+                for (number, &other) in received.iter().enumerate() {
+                    let (listed, cell) = locate(items.start, number);
+                    cells[listed].absorb(other, |lost| spills.push(Spill::new(cell, lost)));
+                }
+            }
+        });
+        if S::Cell::IS_PAIR {
+            for (neighbour, (rank, items)) in owned.neighbours.iter().enumerate() {
+                for spill in messages.spills_from(neighbour) {
+                    if spill.cell() >= items.len() * item_cells {
+                        let message = format!("rank {rank} accumulates other items");
+                        return Err(Error::new(ErrorKind::Mismatch, message));
+                    }
+                    let (_, cell) = locate(items.start, spill.cell());
+                    sums.spills().push(spill.moved_to(cell));
+                }
+            }
+        }
+        messages.free_spills();
+        sums.write(Some(shared), cells)
     }
 }
 
-/// In order, each counting cells along the list of ghosts.
+/// Room for so many cells.
+fn cells_in<C: Cell>(words: &mut Vec<u64>, len: usize) -> Result<&mut [C]> {
+    let bytes = len * size_of::<C>();
+    let words = at_least(words, bytes.div_ceil(size_of::<u64>()))?;
+    Ok(cast_slice_mut(&mut cast_slice_mut::<_, u8>(words)[..bytes]))
+}
+
+/// Takes the ghosts' spills out of `sums`. They come sorted, and count cells along the ghosts' list.
 fn take_spills_of_ghosts(
     sums: &mut impl Unrounded,
     ghosts: &Side,

@@ -5,12 +5,10 @@ use std::ops::Range;
 
 use isofold_core::{Max, Result};
 
-use super::{GhostExchange, halo};
+use super::{BUILDING, GhostExchange, halo};
 use crate::World;
 use crate::call::Call;
-
-/// Far above any stencil's, and so that a mistake is quickly refused.
-const WIDEST_HALO: usize = 1024;
+use crate::tuning::MAX_HALO;
 
 /// A grid of 1 to 4 dimensions, cut in one block for each rank, with a halo around each block.
 ///
@@ -50,13 +48,8 @@ impl<const N: usize> Cartesian<N> {
         halo: usize,
         periodic: [bool; N],
     ) -> Result<Self> {
-        Self::with_ranks(
-            world,
-            extents,
-            halo,
-            periodic,
-            best_ranks(world.size(), extents, halo, 0, [1; N]).1,
-        )
+        let (_, ranks) = best_ranks(world.size(), extents, halo, 0, [1; N]);
+        Self::with_ranks(world, extents, halo, periodic, ranks)
     }
 
     /// As [`new`](Self::new), with so many blocks along each axis. Ranks take them in row-major order.
@@ -70,32 +63,31 @@ impl<const N: usize> Cartesian<N> {
     ) -> Result<Self> {
         const { assert!(1 <= N && N <= 4, "a grid has 1 to 4 dimensions") };
         let call = Call::internal("building a Cartesian");
-        let given = [&extents[..], &ranks, &periodic.map(usize::from), &[halo]].concat();
-        // The greatest of a number's complements gives its least.
-        let both = Vec::from_iter(given.iter().flat_map(|&number| [number, !number]));
-        let is_agreed = world.all_reduce_as(call, Max, both.clone())?.wait()? == both;
+        let arguments = [&extents[..], &ranks, &periodic.map(usize::from), &[halo]].concat();
+        let refuse = |problem: String| Err(world.refuse(&call, problem));
+        if !is_same_on_every_rank(world, call, &arguments)? {
+            return refuse(format!(
+                "the ranks disagree, and this one has the extents {extents:?}, a halo of {halo}, \
+                 the periodic sides {periodic:?} and the ranks {ranks:?}"
+            ));
+        }
         let product = |factors: [usize; N]| factors.into_iter().try_fold(1, usize::checked_mul);
-        let padded =
-            product(extents.map(|extent| extent.saturating_add(2 * halo.min(WIDEST_HALO))));
-        let problem = if !is_agreed {
-            format!(
-                "the ranks disagree, and this one has the extents {extents:?}, a halo of {halo}, the periodic sides {periodic:?} and the ranks {ranks:?}"
-            )
-        } else if extents.contains(&0) || padded.is_none_or(|cells| isize::try_from(cells).is_err())
-        {
-            format!("a grid of {extents:?} must have cells, and fewer than 2^63")
-        } else if halo > WIDEST_HALO {
-            format!("a halo of {halo} is over the limit of {WIDEST_HALO}")
-        } else if product(ranks) != Some(world.size()) {
-            format!("{ranks:?} blocks are not one for each of {} ranks", world.size())
-        } else {
-            let cut = |n: usize, block: usize| {
-                (extents[n] as u128 * block as u128).div_ceil(ranks[n] as u128) as usize
-            };
-            let cuts = from_fn(|n| (0..=ranks[n]).map(|block| cut(n, block)).collect());
-            return Ok(Self { cuts, halo, periodic, place: place_of(world.rank(), ranks) });
+        let padded = product(extents.map(|extent| extent.saturating_add(2 * halo.min(MAX_HALO))));
+        if extents.contains(&0) || padded.is_none_or(|cells| isize::try_from(cells).is_err()) {
+            return refuse(format!("a grid of {extents:?} must have cells, and fewer than 2^63"));
+        }
+        if halo > MAX_HALO {
+            return refuse(format!("a halo of {halo} is over the limit of {MAX_HALO}"));
+        }
+        let size = world.size();
+        if product(ranks) != Some(size) {
+            return refuse(format!("{ranks:?} blocks are not one for each of {size} ranks"));
+        }
+        let cut = |n: usize, block: usize| {
+            (extents[n] as u128 * block as u128).div_ceil(ranks[n] as u128) as usize
         };
-        Err(world.refuse(&call, problem))
+        let cuts = from_fn(|n| (0..=ranks[n]).map(|block| cut(n, block)).collect());
+        Ok(Self { cuts, halo, periodic, place: place_of(world.rank(), ranks) })
     }
 
     /// The extents of the whole grid.
@@ -151,7 +143,7 @@ impl<const N: usize> Cartesian<N> {
     pub fn ghost_exchange(&self, world: &World) -> Result<GhostExchange> {
         let (size, rank) = (self.ranks().iter().product(), self.rank_at(self.place));
         if (size, rank) != (world.size(), world.rank()) {
-            let call = Call::internal("building a GhostExchange");
+            let call = Call::internal(BUILDING);
             return Err(
                 world.refuse(&call, format_args!("the grid was cut for rank {rank} of {size}"))
             );
@@ -173,12 +165,19 @@ impl<const N: usize> Cartesian<N> {
     }
 }
 
+/// Collective, and blocks.
+fn is_same_on_every_rank(world: &World, call: Call, numbers: &[usize]) -> Result<bool> {
+    // The greatest of a number's complements gives its least.
+    let both = Vec::from_iter(numbers.iter().flat_map(|&number| [number, !number]));
+    Ok(world.all_reduce_as(call, Max, both.clone())?.wait()? == both)
+}
+
 fn place_of<const N: usize>(rank: usize, ranks: [usize; N]) -> [usize; N] {
     from_fn(|n| rank / ranks[n + 1..].iter().product::<usize>() % ranks[n])
 }
 
 /// Shares `left` ranks among the axes from `axis` on, for the smallest largest block with its halo.
-/// A tie cuts the slower axes, whose faces lie together in memory.
+/// Gives that block's cells too. A tie cuts the slower axes, whose faces lie together in memory.
 fn best_ranks<const N: usize>(
     left: usize,
     extents: [usize; N],

@@ -5,20 +5,20 @@
 
 use isofold_core::{Error, ErrorKind, Min, Pod, Result};
 
-use super::side::Side;
+use super::side::{Side, group_by_rank};
 use crate::call::Call;
 use crate::tuning::DIRECTORY_RUN;
 use crate::{PerRank, World};
 
 /// An item's global id and local position.
-pub(super) type Item = (u64, usize);
+type PlacedId = (u64, usize);
 
 /// Collective. Gives the side that sends and the side that receives.
 pub(super) fn connect(
     world: &World,
     call: Call,
-    owned: Vec<Item>,
-    ghosts: Vec<Item>,
+    owned: Vec<PlacedId>,
+    ghosts: Vec<PlacedId>,
 ) -> Result<(Side, Side)> {
     agree(world, call, check_positions(world.rank(), &owned, &ghosts))?;
     let size = world.size();
@@ -49,13 +49,12 @@ pub(super) fn connect(
     wanted.iter().for_each(|&([owner, _], _)| counts[owner] += 1);
     let orders = deliver(world, call, wanted.iter().map(|&([_, source], _)| source), &counts)?;
 
-    let sends = Side::new(orders.values().to_vec(), orders.iter().map(<[_]>::len))?;
-    let receives =
-        Side::new(wanted.into_iter().map(|(_, position)| position).collect(), counts.into_iter())?;
+    let sends = Side::new(orders.values().to_vec(), orders.iter().map(<[_]>::len));
+    let receives = Side::new(wanted.into_iter().map(|(_, position)| position).collect(), counts);
     Ok((sends, receives))
 }
 
-fn check_positions(rank: usize, owned: &[Item], ghosts: &[Item]) -> Result<(), String> {
+fn check_positions(rank: usize, owned: &[PlacedId], ghosts: &[PlacedId]) -> Result<(), String> {
     let mut taken: Vec<usize> = ghosts.iter().map(|&(_, position)| position).collect();
     taken.sort_unstable();
     if let Some(pair) = taken.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -73,25 +72,6 @@ fn home(id: u64, size: usize) -> usize {
     // Fibonacci hashing, scaled to the ranks by its high bits.
     let hash = (id / DIRECTORY_RUN).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((u128::from(hash) * size as u128) >> 64) as usize
-}
-
-/// A counting sort. Also gives the number of items for each rank.
-pub(super) fn group_by_rank<T: Copy + Default>(
-    items: Vec<T>,
-    size: usize,
-    rank_of: impl Fn(T) -> usize,
-) -> (Vec<T>, Vec<usize>) {
-    let mut counts = vec![0; size];
-    items.iter().for_each(|&item| counts[rank_of(item)] += 1);
-    let starts = counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count)));
-    let mut next: Vec<usize> = starts.collect();
-    let mut grouped = vec![T::default(); items.len()];
-    for item in items {
-        let place = &mut next[rank_of(item)];
-        grouped[*place] = item;
-        *place += 1;
-    }
-    (grouped, counts)
 }
 
 fn deliver<T: Pod>(
@@ -130,20 +110,20 @@ fn answer(
         .collect()
 }
 
-/// Fails on every rank with the lowest rank's complaint, if any has one.
+/// Fails on every rank with the lowest rank's problem, if any has one.
 fn agree<T>(world: &World, call: Call, outcome: Result<T, String>) -> Result<T> {
     let mine = if outcome.is_err() { world.rank() } else { world.size() };
     let first = world.all_reduce_as(call, Min, vec![mine])?.wait()?[0];
-    let complaint = match outcome {
+    let problem = match outcome {
         Ok(result) if first == world.size() => return Ok(result),
-        Err(complaint) if first == mine => complaint,
+        Err(problem) if first == mine => problem,
         _ => String::new(),
     };
-    let counts = vec![complaint.len(); world.size()];
-    let heard = deliver(world, call, complaint.repeat(world.size()).into_bytes(), &counts)?;
-    let complaint = String::from_utf8_lossy(heard.values());
+    let counts = vec![problem.len(); world.size()];
+    let heard = deliver(world, call, problem.repeat(world.size()).into_bytes(), &counts)?;
+    let problem = String::from_utf8_lossy(heard.values());
     Err(Error::new(
         ErrorKind::InvalidArgument,
-        format!("{} at {}: {complaint}", call.name(), call.site()),
+        format!("{} at {}: {problem}", call.name(), call.site()),
     ))
 }

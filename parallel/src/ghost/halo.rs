@@ -72,10 +72,11 @@ fn side<const N: usize>(grid: &Cartesian<N>, strips: &[Vec<Strip>; N]) -> Result
         .collect();
     boxes.sort_by_key(|&(rank, _)| rank);
 
-    let (mut counts, mut positions) = (vec![0_usize; grid.ranks().iter().product()], Vec::new());
-    boxes
-        .iter()
-        .for_each(|(rank, cells)| counts[*rank] += cells.iter().map(Range::len).product::<usize>());
+    let mut counts = vec![0_usize; grid.ranks().iter().product()];
+    for (rank, cells) in &boxes {
+        counts[*rank] += cells.iter().map(Range::len).product::<usize>();
+    }
+    let mut positions = Vec::new();
     fit(&mut positions, counts.iter().fold(0, |total, count| count.saturating_add(total)))?;
     let shape = grid.shape();
     for (position, cell) in
@@ -83,10 +84,10 @@ fn side<const N: usize>(grid: &Cartesian<N>, strips: &[Vec<Strip>; N]) -> Result
     {
         *position = (0..N).fold(0, |row, axis| row * shape[axis] + cell[axis]);
     }
-    Ok(Side::new(positions, counts.into_iter())?.on_grid(&shape))
+    Ok(Side::new(positions, counts).on_grid(&shape))
 }
 
-/// Those of a box, in row-major order.
+/// The indices of a box, in row-major order.
 fn indices<const N: usize>(ranges: [Range<usize>; N]) -> impl Iterator<Item = [usize; N]> {
     let first = (!ranges.iter().any(Range::is_empty)).then(|| from_fn(|axis| ranges[axis].start));
     std::iter::successors(first, move |index: &[usize; N]| {

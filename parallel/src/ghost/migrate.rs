@@ -3,9 +3,8 @@
 use isofold_core::internal::ItemList;
 use isofold_core::{Destinations, Result};
 
-use super::directory::group_by_rank;
-use super::side::Side;
-use super::{GhostExchange, MigrantFields};
+use super::side::{Side, group_by_rank};
+use super::{BUILDING, GhostExchange, MigrantFields};
 use crate::call::Call;
 use crate::{OperationKind, World};
 
@@ -21,7 +20,8 @@ impl GhostExchange {
         owned: usize,
         copies: impl IntoIterator<Item = (usize, usize)>,
     ) -> Result<Self> {
-        let (call, copies) = (Call::internal("building a GhostExchange"), Vec::from_iter(copies));
+        let call = Call::internal(BUILDING);
+        let copies = Vec::from_iter(copies);
         if let Some((position, _)) = copies.iter().find(|&&(position, _)| position >= owned) {
             return Err(world.refuse(
                 &call,
@@ -45,21 +45,14 @@ impl GhostExchange {
             ));
         }
         let (copies, counts) = group_by_rank(copies, size, |(_, rank)| rank);
-        let arriving: Vec<usize> =
-            world.start_all_to_all(call, counts.clone(), Vec::new())?.wait()?;
+        let arriving: Vec<usize> = world.all_to_all_as(call, counts.clone(), Vec::new())?.wait()?;
         let Some(end) = arriving.iter().try_fold(first_ghost, |end, &count| end.checked_add(count))
         else {
             return Err(world.refuse(&call, "the positions of the ghosts overflow"));
         };
-        let sends = Side::new(
-            copies.into_iter().map(|(position, _)| position).collect(),
-            counts.into_iter(),
-        )?;
-        Ok(Self::of_sides(
-            world,
-            sends,
-            Side::new((first_ghost..end).collect(), arriving.into_iter())?,
-        ))
+        let sends = Side::new(copies.into_iter().map(|(position, _)| position).collect(), counts);
+        let receives = Side::new((first_ghost..end).collect(), arriving);
+        Ok(Self::of_sides(world, sends, receives))
     }
 }
 
@@ -88,25 +81,27 @@ impl World {
         ranks: &(impl Destinations + ?Sized),
         mut fields: impl MigrantFields,
     ) -> Result<usize> {
-        let (call, rows, mut number) = (Call::new(OperationKind::Migrate), ranks.items(), 0);
-        fields.each_migrant(&mut |field| match field.items() {
-            items if items == rows => {
-                number += 1;
-                // An array that cannot change its size says so now, before any row is sent.
-                field.replace_rows(&ItemList::new(Vec::new()), 0)
+        let call = Call::new(OperationKind::Migrate);
+        let rows = ranks.items();
+        let mut number = 0;
+        fields.each_migrant(&mut |field| {
+            let items = field.items();
+            if items != rows {
+                let problem =
+                    format!("field {number} has {items} rows, and there are ranks for {rows}");
+                return Err(self.refuse(&call, problem));
             }
-            items => Err(self.refuse(
-                &call,
-                format_args!("field {number} has {items} rows, and there are ranks for {rows}"),
-            )),
+            number += 1;
+            // An array that cannot change its size says so now, before any row is sent.
+            field.replace_rows(&ItemList::new(Vec::new()), 0)
         })?;
         let leaving = ranks.leaving(self.rank())?;
-        let (gaps, staying) =
-            (ItemList::new(leaving.iter().map(|&(row, _)| row).collect()), rows - leaving.len());
+        let gaps = ItemList::new(leaving.iter().map(|&(row, _)| row).collect());
+        let staying = rows - leaving.len();
         let mut exchange =
             GhostExchange::to_ranks(self, Call::internal("migrate"), leaving, staying)?;
         exchange.start_from(call, &fields, rows)?;
-        exchange.buffers = exchange.open.take().expect("it has just started").wait()?;
+        exchange.wait()?;
         fields.each_migrant(&mut |field| field.replace_rows(&gaps, exchange.ghost_count()))?;
         exchange.unpack(&mut fields)?;
         Ok(staying + exchange.ghost_count())

@@ -6,7 +6,9 @@ mod directory;
 mod fields;
 mod halo;
 mod migrate;
+mod packing;
 mod side;
+mod sum_messages;
 
 use std::fmt;
 use std::mem::take;
@@ -19,7 +21,11 @@ use crate::{OperationKind, Request, World};
 use accumulate::Accumulation;
 pub use cartesian::Cartesian;
 pub use fields::{GhostFields, GhostFieldsMut, MigrantFields};
-use side::{Share, Side};
+use packing::Packer;
+use side::Side;
+
+/// What errors call the making of an exchange.
+const BUILDING: &str = "building a GhostExchange";
 
 /// A plan for copying items from the ranks that own them into the ghosts of those that need them.
 ///
@@ -54,11 +60,8 @@ pub struct GhostExchange {
     /// The messages out and in, while no exchange is open.
     buffers: (Vec<u8>, Vec<u8>),
     open: Option<Request<(Vec<u8>, Vec<u8>)>>,
-    /// The size of an item in each field of the latest exchange.
-    item_bytes: Vec<usize>,
-    /// One field, as its list packs it.
-    packed: Vec<u8>,
-    /// Made by the first that is started.
+    packer: Packer,
+    /// Made by the first `start_accumulate`.
     accumulation: Option<Accumulation>,
 }
 
@@ -90,7 +93,7 @@ impl GhostExchange {
         owned: impl IntoIterator<Item = (u64, usize)>,
         ghosts: impl IntoIterator<Item = (u64, usize)>,
     ) -> Result<Self> {
-        let call = Call::internal("building a GhostExchange");
+        let call = Call::internal(BUILDING);
         let (sends, receives) = directory::connect(
             world,
             call,
@@ -112,8 +115,7 @@ impl GhostExchange {
             receives,
             buffers: Default::default(),
             open: None,
-            item_bytes: Vec::new(),
-            packed: Vec::new(),
+            packer: Packer::default(),
             accumulation: None,
         }
     }
@@ -133,13 +135,13 @@ impl GhostExchange {
         if self.open.is_none() {
             return Err(self.world.refuse(&call, "`finish` was called with no exchange open"));
         }
-        let mut expected = self.item_bytes.iter();
+        let mut expected = self.packer.item_bytes.iter();
         let mut matches = true;
         self.inspect(&call, &fields, self.extent(), |bytes| {
             matches &= expected.next() == Some(&bytes)
         })?;
         if !matches || expected.next().is_some() {
-            let sizes = &self.item_bytes;
+            let sizes = &self.packer.item_bytes;
             return Err(self.world.refuse(
                 &call,
                 format_args!(
@@ -147,28 +149,17 @@ impl GhostExchange {
                 ),
             ));
         }
-        self.buffers = self.open.take().expect("checked above").wait()?;
+        self.wait()?;
         self.unpack(&mut fields)
     }
 
+    fn wait(&mut self) -> Result<()> {
+        self.buffers = self.open.take().expect("an exchange is open").wait()?;
+        Ok(())
+    }
+
     fn unpack(&mut self, fields: &mut impl GhostFieldsMut) -> Result<()> {
-        let (side, buffer, packed) = (&self.receives, &self.buffers.1, &mut self.packed);
-        let mut shares = shares(&self.item_bytes);
-        fields.each_mut(
-            &mut |unpack| match shares.next().filter(|share| share.bytes * side.len > 0) {
-                None => Ok(()),
-                Some(share) => match side.contiguous(share) {
-                    Some(bytes) => unpack(&side.list, &buffer[bytes]),
-                    None => {
-                        let packed = at_least(packed, side.len * share.bytes)?;
-                        side.pieces(share).for_each(|(listed, sent)| {
-                            packed[listed].copy_from_slice(&buffer[sent])
-                        });
-                        unpack(&side.list, packed)
-                    }
-                },
-            },
-        )
+        self.packer.unpack(&self.receives, fields, &self.buffers.1)
     }
 
     /// [`start`](Self::start) and [`finish`](Self::finish), with nothing between.
@@ -185,15 +176,15 @@ impl GhostExchange {
                 .world
                 .refuse(&call, "`start` was called before the last exchange was finished"));
         }
-        let mut item_bytes = take(&mut self.item_bytes);
+        let mut item_bytes = take(&mut self.packer.item_bytes);
         item_bytes.clear();
         self.inspect(&call, fields, extent, |bytes| item_bytes.push(bytes))?;
         let total: usize = item_bytes.iter().sum();
-        self.item_bytes = item_bytes;
+        self.packer.item_bytes = item_bytes;
 
         fit(&mut self.buffers.0, self.sends.len.saturating_mul(total))?;
         fit(&mut self.buffers.1, self.receives.len.saturating_mul(total))?;
-        self.pack(fields)?;
+        self.packer.pack(&self.sends, fields, &mut self.buffers.0)?;
 
         let buffers = take(&mut self.buffers);
         self.open = Some(self.world.start(
@@ -207,24 +198,6 @@ impl GhostExchange {
             },
         )?);
         Ok(())
-    }
-
-    fn pack(&mut self, fields: &impl GhostFields) -> Result<()> {
-        let (side, buffer, packed) = (&self.sends, &mut self.buffers.0, &mut self.packed);
-        let mut shares = shares(&self.item_bytes);
-        fields.each(&mut |field| match shares.next().filter(|share| share.bytes * side.len > 0) {
-            None => Ok(()),
-            Some(share) => match side.contiguous(share) {
-                Some(bytes) => (field.pack)(&side.list, &mut buffer[bytes]),
-                None => {
-                    let packed = at_least(packed, side.len * share.bytes)?;
-                    (field.pack)(&side.list, packed)?;
-                    side.pieces(share)
-                        .for_each(|(listed, sent)| buffer[sent].copy_from_slice(&packed[listed]));
-                    Ok(())
-                }
-            },
-        })
     }
 
     /// The items that a field needs in order to have every position.
@@ -269,19 +242,6 @@ impl GhostExchange {
         };
         Err(self.world.refuse(call, problem))
     }
-}
-
-fn shares(item_bytes: &[usize]) -> impl Iterator<Item = Share> {
-    let total = item_bytes.iter().sum();
-    item_bytes.iter().scan(0, move |end, &bytes| {
-        Some(Share { offset: std::mem::replace(end, *end + bytes), bytes, total })
-    })
-}
-
-/// The first `len` bytes of a buffer that never shrinks, and so is not cleared again each time.
-fn at_least(buffer: &mut Vec<u8>, len: usize) -> Result<&mut [u8]> {
-    fit(buffer, len.max(buffer.len()))?;
-    Ok(&mut buffer[..len])
 }
 
 impl fmt::Debug for GhostExchange {

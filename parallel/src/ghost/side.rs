@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use isofold_core::Result;
 use isofold_core::internal::ItemList;
 
 use crate::collectives::segment;
@@ -19,25 +18,18 @@ pub(super) struct Side {
     pub(super) neighbours: Vec<(usize, Range<usize>)>,
 }
 
-/// A field's place among the bytes that an item has over all the fields.
-#[derive(Clone, Copy)]
-pub(super) struct Share {
-    pub(super) offset: usize,
-    pub(super) bytes: usize,
-    pub(super) total: usize,
-}
-
 impl Side {
     /// `counts` tells how many of `positions` each rank has.
-    pub(super) fn new(positions: Vec<usize>, counts: impl Iterator<Item = usize>) -> Result<Self> {
+    pub(super) fn new(positions: Vec<usize>, counts: impl IntoIterator<Item = usize>) -> Self {
         let mut len = 0;
-        let parts = counts.enumerate().filter(|&(_, count)| count > 0).map(|(rank, count)| {
-            len += count;
-            (rank, len - count..len)
-        });
+        let parts =
+            counts.into_iter().enumerate().filter(|&(_, count)| count > 0).map(|(rank, count)| {
+                len += count;
+                (rank, len - count..len)
+            });
         let neighbours = parts.collect();
         let extent = positions.iter().max().map_or(0, |last| last.saturating_add(1));
-        Ok(Self { list: ItemList::new(positions), len, extent, neighbours })
+        Self { list: ItemList::new(positions), len, extent, neighbours }
     }
 
     /// Its positions are those of a grid with these extents.
@@ -52,25 +44,23 @@ impl Side {
         };
         segments.extend(self.neighbours.iter().map(bytes));
     }
+}
 
-    /// The field's bytes in the buffer, if they lie together just as the list packs them.
-    pub(super) fn contiguous(&self, share: Share) -> Option<Range<usize>> {
-        let start = self.len * share.offset;
-        (share.bytes == share.total || self.neighbours.len() == 1)
-            .then(|| start..start + self.len * share.bytes)
+/// A counting sort. Also gives the number of items for each rank.
+pub(super) fn group_by_rank<T: Copy + Default>(
+    items: Vec<T>,
+    size: usize,
+    rank_of: impl Fn(T) -> usize,
+) -> (Vec<T>, Vec<usize>) {
+    let mut counts = vec![0; size];
+    items.iter().for_each(|&item| counts[rank_of(item)] += 1);
+    let starts = counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count)));
+    let mut next: Vec<usize> = starts.collect();
+    let mut grouped = vec![T::default(); items.len()];
+    for item in items {
+        let place = &mut next[rank_of(item)];
+        grouped[*place] = item;
+        *place += 1;
     }
-
-    /// For each neighbour, the field's bytes as the list packs them, and in the buffer.
-    pub(super) fn pieces(
-        &self,
-        share: Share,
-    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-        self.neighbours.iter().map(move |(_, items)| {
-            let start = items.start * share.total + items.len() * share.offset;
-            (
-                items.start * share.bytes..items.end * share.bytes,
-                start..start + items.len() * share.bytes,
-            )
-        })
-    }
+    (grouped, counts)
 }

@@ -14,7 +14,7 @@ const INVALID: u64 = u64::MAX;
 
 /// The patience, if any rank asks for checks. A launcher may pass a variable to some ranks only,
 /// and ranks that differed on this would misread each other's first message.
-pub(super) fn agree(world: &World) -> Result<Option<Duration>> {
+pub(super) fn patience(world: &World) -> Result<Option<Duration>> {
     let wanted = setting("ISOFOLD_CHECK").is_some_and(|value| value != "0");
     let patience = setting("ISOFOLD_PATIENCE");
     let own = vec![u64::from(wanted), patience.as_deref().map_or(UNSET, milliseconds)];

@@ -6,18 +6,33 @@ use isofold_core::{Error, ErrorKind, Result};
 
 const SLURM_TASKS: &str = "SLURM_STEP_NUM_TASKS";
 
-/// A launcher's variables for the rank, the job's size and the processes on this node.
-type Variables = (&'static str, Option<&'static str>, Option<&'static str>);
+/// The names of a launcher's variables.
+struct LauncherVariables {
+    rank: &'static str,
+    size: Option<&'static str>,
+    /// The number of processes on this node.
+    local_size: Option<&'static str>,
+}
+
+impl LauncherVariables {
+    const fn with_size(rank: &'static str, size: &'static str) -> Self {
+        Self { rank, size: Some(size), local_size: None }
+    }
+
+    const fn with_local_size(rank: &'static str, local_size: &'static str) -> Self {
+        Self { rank, size: None, local_size: Some(local_size) }
+    }
+}
 
 /// Slurm's come last, since a launcher that is run from an `srun` shell inherits them.
-const LAUNCHERS: [Variables; 6] = [
-    ("OMPI_COMM_WORLD_RANK", Some("OMPI_COMM_WORLD_SIZE"), None),
-    ("MV2_COMM_WORLD_RANK", Some("MV2_COMM_WORLD_SIZE"), None),
+const LAUNCHERS: [LauncherVariables; 6] = [
+    LauncherVariables::with_size("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+    LauncherVariables::with_size("MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"),
     // MPICH's `mpiexec -pmi-port`.
-    ("PMI_ID", None, Some("MPI_LOCALNRANKS")),
-    ("PALS_RANKID", None, Some("PALS_LOCAL_SIZE")),
-    ("PMI_RANK", Some("PMI_SIZE"), None),
-    ("PMIX_RANK", Some(SLURM_TASKS), None),
+    LauncherVariables::with_local_size("PMI_ID", "MPI_LOCALNRANKS"),
+    LauncherVariables::with_local_size("PALS_RANKID", "PALS_LOCAL_SIZE"),
+    LauncherVariables::with_size("PMI_RANK", "PMI_SIZE"),
+    LauncherVariables::with_size("PMIX_RANK", SLURM_TASKS),
 ];
 
 /// The MPI launcher that started this process.
@@ -27,8 +42,8 @@ pub(super) struct MpiLauncher {
     /// Not every launcher tells.
     pub(super) size: Option<usize>,
     #[cfg_attr(not(feature = "mpi"), expect(dead_code, reason = "any launcher is refused"))]
-    pub(super) on_this_node: Option<usize>,
-    /// The variable that gave it away.
+    pub(super) local_size: Option<usize>,
+    /// The variable by which it was detected.
     pub(super) variable: &'static str,
 }
 
@@ -36,15 +51,15 @@ impl MpiLauncher {
     pub(super) fn detect() -> Option<Self> {
         // Slurm's count is of another launcher's daemons, unless Slurm is the PMIx server.
         let is_other_pmix = setting("PMIX_NAMESPACE").is_some_and(|job| !job.starts_with("slurm"));
-        LAUNCHERS.into_iter().find_map(|(rank_variable, size_variable, local_variable)| {
-            let size_variable = size_variable.filter(|&name| name != SLURM_TASKS || !is_other_pmix);
-            let (size, on_this_node) =
-                (size_variable.and_then(number), local_variable.and_then(number));
-            let (rank, variable) = match number(rank_variable) {
-                Some(rank) => (rank, rank_variable),
+        LAUNCHERS.into_iter().find_map(|names| {
+            let size_variable = names.size.filter(|&name| name != SLURM_TASKS || !is_other_pmix);
+            let size = size_variable.and_then(number);
+            let local_size = names.local_size.and_then(number);
+            let (rank, variable) = match number(names.rank) {
+                Some(rank) => (rank, names.rank),
                 None => (0, size_variable.filter(|&name| name != SLURM_TASKS && size.is_some())?),
             };
-            Some(Self { rank, size, on_this_node, variable })
+            Some(Self { rank, size, local_size, variable })
         })
     }
 

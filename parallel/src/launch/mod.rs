@@ -11,7 +11,6 @@ mod mpi;
 #[cfg(feature = "mpi")]
 mod profile;
 mod rank;
-mod spread;
 mod threads;
 
 use std::fmt::Display;
@@ -106,8 +105,8 @@ impl Launcher {
     /// process. To report it once, let the first print it and fail, and the others exit with
     /// success, since a launcher may kill the whole job as soon as any process fails.
     pub fn is_first_process() -> bool {
-        let launchers = || MpiLauncher::detect().map(|launcher| launcher.rank);
-        mpi::job_rank().or_else(launchers).is_none_or(|rank| rank == 0)
+        let launcher_rank = || MpiLauncher::detect().map(|launcher| launcher.rank);
+        mpi::job_rank().or_else(launcher_rank).is_none_or(|rank| rank == 0)
     }
 
     /// Runs `body` on every rank, as [`launch`] describes.

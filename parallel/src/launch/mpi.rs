@@ -123,15 +123,16 @@ fn admit(
         Some(ranks) => Err(Error::new(
             ErrorKind::Launch,
             format!(
-                "{ranks} ranks were asked for, but the MPI launcher started {size}: give the number only once"
+                "{ranks} ranks were asked for, but the MPI launcher started {size}: \
+                 give the number only once"
             ),
         )),
     }
 }
 
-/// MPI sees one process. That is what another MPI's launcher leads to.
+/// MPI sees one process. If the launcher started several, it belongs to another MPI.
 fn refuse_if_several(launcher: MpiLauncher) -> Result<()> {
-    let counted = launcher.size.or(launcher.on_this_node).is_some_and(|count| count > 1);
+    let counted = launcher.size.or(launcher.local_size).is_some_and(|count| count > 1);
     if !counted && launcher.rank == 0 {
         return Ok(());
     }
@@ -155,6 +156,7 @@ pub(super) unsafe fn adopt(communicator: i32) -> Result<World> {
     // SAFETY: the handle is a live communicator, and this thread may call MPI.
     let borrowed = unsafe { Communicator::borrow_fortran(communicator) }?;
     let world = join(&borrowed, MAX_MESSAGE_BYTES)?;
+    // Reads the profile's variables now, so that a bad one is an error here.
     match borrowed.job_rank_and_size()? {
         (rank, 2..) if !LAUNCHED.load(Ordering::SeqCst) => Reporter::Itself(rank).choose()?,
         _ => drop(Scope::current()?),
@@ -180,7 +182,7 @@ fn join(communicator: &Communicator, message_limit: usize) -> Result<World> {
     let member = Membership { world, rank, size, checked: false };
     let mut world = World::new(engine, member, placement);
 
-    if let Some(patience) = checks::agree(&world)? {
+    if let Some(patience) = checks::patience(&world)? {
         let (job_rank, job_size) = communicator.job_rank_and_size()?;
         world.link.engine.borrow_mut().watch(patience, job_rank, job_size);
         Rc::get_mut(&mut world.link).expect("no request is left").member.checked = true;

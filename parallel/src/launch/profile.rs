@@ -19,16 +19,12 @@ impl JobProfile {
     pub(super) fn begin(world: &World) -> Result<Self> {
         const DETAILS: [Option<Detail>; 3] = [None, Some(Detail::Totals), Some(Detail::Spans)];
         let rank = world.rank();
-        let own = match rank {
-            0 => Scope::current()?.recorder,
-            _ => {
-                Reporter::RankZero
-                    .choose()
-                    .and_then(|()| Scope::current())
-                    .unwrap_or_default()
-                    .recorder
-            }
+        let scope = match rank {
+            0 => Scope::current()?,
+            // Their own variables do not count, and so cannot be wrong.
+            _ => Reporter::RankZero.choose().and_then(|()| Scope::current()).unwrap_or_default(),
         };
+        let own = scope.recorder;
         let wanted = own.as_ref().filter(|_| rank == 0).map(|own| own.detail());
         let level = DETAILS.iter().position(|&detail| detail == wanted).unwrap_or(0);
         let level = world.all_reduce_as(Call::internal("launch"), Max, vec![level])?.wait()?[0];

@@ -1,4 +1,4 @@
-//! What is left of MPI in a build without it: a refusal.
+//! Stands in for `mpi.rs` in a build without MPI, and refuses whatever needs it.
 
 use std::fmt::Display;
 
@@ -8,7 +8,7 @@ use super::Launcher;
 use super::environment::MpiLauncher;
 use crate::World;
 
-const CURE: &str =
+const NO_MPI: &str =
     "this program was built without the `mpi` feature; rebuild it with `--features mpi`";
 
 pub(super) fn is_running_on_several_processes() -> Result<bool> {
@@ -29,7 +29,8 @@ pub(super) fn launch<R, E: From<Error> + Display>(
         return settings.launch_threads(body);
     };
     let message = format!(
-        "an MPI launcher started this process ({} is set), but {CURE}, or run it with no launcher and ISOFOLD_RANKS",
+        "an MPI launcher started this process ({} is set), but {NO_MPI}, \
+         or run it with no launcher and ISOFOLD_RANKS",
         launcher.variable
     );
     Err(Error::new(ErrorKind::Launch, message).into())
@@ -38,5 +39,5 @@ pub(super) fn launch<R, E: From<Error> + Display>(
 /// # Safety
 /// None: it has the signature of the real one.
 pub(super) unsafe fn adopt(_communicator: i32) -> Result<World> {
-    Err(Error::new(ErrorKind::Unsupported, format!("cannot wrap an MPI communicator: {CURE}")))
+    Err(Error::new(ErrorKind::Unsupported, format!("cannot wrap an MPI communicator: {NO_MPI}")))
 }

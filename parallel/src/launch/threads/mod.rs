@@ -1,5 +1,6 @@
 //! A launch of threads.
 
+mod affinity;
 #[cfg(all(test, loom))]
 mod model;
 
@@ -13,11 +14,11 @@ use isofold_core::{Error, ErrorKind, Placement};
 use isofold_profile::internal::Scope;
 
 use super::rank;
-use super::spread::FirstCore;
 use crate::World;
 use crate::engine::{Engine, Membership};
 use crate::transport::threads::{Job, ThreadGroup, ThreadTransport};
 use crate::tuning::{MAX_THREAD_RANKS, RANK_STACK_BYTES};
+use affinity::FirstCore;
 
 pub(super) fn launch<R, E: From<Error> + Display>(
     size: usize,

@@ -12,8 +12,13 @@ use std::time::{Duration, Instant};
 use isofold_core::Result;
 use mpi::ffi;
 
-use super::communicator::{Communicator, check, output};
+use super::communicator::Communicator;
 use super::requests::Requests;
+use crate::transport::ByteRange;
+
+/// An announcement says nothing but who sent it.
+const EMPTY: ByteRange = ByteRange { start: std::ptr::null_mut(), bytes: 0 };
+const TAG: c_int = 0;
 
 /// Rank 0 listens only briefly, so when every rank fails, it alone announces.
 const RANK_0_LISTENS: Duration = Duration::from_millis(10);
@@ -26,14 +31,14 @@ const CROSSING: Duration = Duration::from_millis(250);
 const FORWARDING: Duration = Duration::from_millis(100);
 
 /// A rank that is still alive after this long assumes that the winner is not.
-const PATIENCE: Duration = Duration::from_secs(8);
+const WINNER_TIMEOUT: Duration = Duration::from_secs(8);
 
 const BETWEEN_POLLS: Duration = Duration::from_millis(1);
 
 pub(super) fn abort(everyone: &Communicator, message: &str) -> ! {
     let _ = std::io::stdout().flush();
-    if !wins_the_word(everyone).unwrap_or(true) {
-        sleep(PATIENCE);
+    if !is_elected(everyone).unwrap_or(true) {
+        sleep(WINNER_TIMEOUT);
     }
     let _ = std::io::stderr().write_all(format!("error: {message}\n").as_bytes());
     sleep(FORWARDING);
@@ -42,7 +47,7 @@ pub(super) fn abort(everyone: &Communicator, message: &str) -> ! {
     std::process::exit(1)
 }
 
-fn wins_the_word(everyone: &Communicator) -> Result<bool> {
+fn is_elected(everyone: &Communicator) -> Result<bool> {
     let (rank, size) = everyone.rank_and_size()?;
     if size == 1 {
         return Ok(true);
@@ -53,19 +58,7 @@ fn wins_the_word(everyone: &Communicator) -> Result<bool> {
     let mut announcements = Requests::default();
     for other in (0..size).filter(|&other| other != rank) {
         // SAFETY: the communicator is live, and the message is empty.
-        unsafe {
-            announcements.add("MPI_Isend", None, |request| {
-                ffi::MPI_Isend(
-                    std::ptr::null(),
-                    0,
-                    ffi::RSMPI_UINT8_T,
-                    other as c_int,
-                    0,
-                    everyone.raw(),
-                    request,
-                )
-            })?;
-        }
+        unsafe { announcements.send(EMPTY, other, TAG, everyone.raw(), false) }?;
     }
     Ok(!hears(everyone, rank, CROSSING)?)
 }
@@ -74,36 +67,12 @@ fn wins_the_word(everyone: &Communicator) -> Result<bool> {
 fn hears(everyone: &Communicator, limit: usize, time: Duration) -> Result<bool> {
     let began = Instant::now();
     while began.elapsed() < time {
-        match next_announcement(everyone)? {
+        // SAFETY: the communicator carries no message but empty announcements.
+        match unsafe { everyone.try_receive(&mut [], None, TAG) }? {
             Some(rank) if rank < limit => return Ok(true),
             Some(_) => {}
             None => sleep(BETWEEN_POLLS),
         }
     }
     Ok(false)
-}
-
-fn next_announcement(everyone: &Communicator) -> Result<Option<usize>> {
-    let comm = everyone.raw();
-    // SAFETY: the communicator is live, and carries no message but empty announcements.
-    unsafe {
-        let (anyone, ignore) = (ffi::RSMPI_ANY_SOURCE, ffi::RSMPI_STATUS_IGNORE);
-        if output("MPI_Iprobe", |flag| ffi::MPI_Iprobe(anyone, 0, comm, flag, ignore))? == 0 {
-            return Ok(None);
-        }
-        let mut status: ffi::MPI_Status = std::mem::zeroed();
-        check(
-            "MPI_Recv",
-            ffi::MPI_Recv(
-                std::ptr::null_mut(),
-                0,
-                ffi::RSMPI_UINT8_T,
-                anyone,
-                0,
-                comm,
-                &mut status,
-            ),
-        )?;
-        Ok(Some(status.MPI_SOURCE as usize))
-    }
 }

@@ -56,7 +56,8 @@ pub(super) fn collective_bytes(step: &Step<'_>, size: usize, limit: usize) -> Op
 
 impl Starter<'_> {
     /// # Safety
-    /// As for [`start`](Self::start), and `bytes` is from [`collective_bytes`].
+    /// As for [`start`](Self::start), and `bytes` is from [`collective_bytes`]. The other
+    /// methods here need the same.
     #[inline]
     pub(super) unsafe fn collective(&mut self, step: &Step<'_>, bytes: usize) -> Result<()> {
         let (comm, limit) = (self.channel.packets, self.channel.limit);

@@ -156,6 +156,30 @@ impl Communicator {
         Ok(there.into_iter().filter_map(|rank| usize::try_from(rank).ok()).collect())
     }
 
+    /// Receives a message that has already arrived, from rank `from` or from any. Gives its sender.
+    ///
+    /// # Safety
+    /// Every message with this tag fits in `buffer`.
+    pub(super) unsafe fn try_receive(
+        &self,
+        buffer: &mut [u8],
+        from: Option<usize>,
+        tag: c_int,
+    ) -> Result<Option<usize>> {
+        let (start, count, comm) = (buffer.as_mut_ptr().cast(), buffer.len() as c_int, self.raw);
+        // SAFETY: the communicator is live, the message fits, and a status holds only integers.
+        unsafe {
+            let from = from.map_or(ffi::RSMPI_ANY_SOURCE, |rank| rank as c_int);
+            let (byte, ignore) = (ffi::RSMPI_UINT8_T, ffi::RSMPI_STATUS_IGNORE);
+            if output("MPI_Iprobe", |flag| ffi::MPI_Iprobe(from, tag, comm, flag, ignore))? == 0 {
+                return Ok(None);
+            }
+            let mut status: ffi::MPI_Status = std::mem::zeroed();
+            check("MPI_Recv", ffi::MPI_Recv(start, count, byte, from, tag, comm, &mut status))?;
+            Ok(Some(status.MPI_SOURCE as usize))
+        }
+    }
+
     /// # Safety
     /// `make` writes a new communicator if it returns success.
     unsafe fn create(name: &str, make: impl FnOnce(*mut ffi::MPI_Comm) -> c_int) -> Result<Self> {
@@ -165,7 +189,7 @@ impl Communicator {
         Ok(new)
     }
 
-    /// Has MPI return its errors, in place of aborting with no word of the call.
+    /// Has MPI return its errors, in place of aborting without naming the call.
     pub(super) fn return_errors(&self) -> Result<()> {
         // SAFETY: the communicator is live.
         let code = unsafe { ffi::MPI_Comm_set_errhandler(self.raw, ffi::RSMPI_ERRORS_RETURN) };

@@ -13,7 +13,8 @@ use mpi::ffi;
 use super::communicator::{check, output};
 use super::requests::{self, Requests};
 use crate::call::Call;
-use crate::transport::ByteRange;
+use crate::mismatch::{self, End};
+use crate::transport::{ByteRange, entry};
 use crate::tuning::{EAGER_BYTES, EAGER_BYTES_TO_SELF};
 
 /// A packet starts with the message's length, and its body's tag or `NO_BODY`.
@@ -21,7 +22,7 @@ type Header = [u64; 2];
 const HEADER_BYTES: usize = size_of::<Header>();
 const NO_BODY: u64 = u64::MAX;
 
-/// The way that a step's messages take.
+/// The communicators and tags of a step's messages.
 #[derive(Clone, Copy)]
 pub(super) struct Channel {
     pub(super) rank: usize,
@@ -62,11 +63,8 @@ pub(super) struct WrongLength {
 
 impl WrongLength {
     pub(super) fn error(&self, rank: usize, call: &Call) -> Error {
-        let Self { from, expected, sent } = self;
-        let ends = format!(
-            "rank {from} sends {sent} bytes\n  rank {rank} expects {expected} bytes in {call}"
-        );
-        Error::new(ErrorKind::Mismatch, format!("ranks disagree on a message:\n  {ends}"))
+        let receiver = End { rank, call, bytes: self.expected };
+        mismatch::of_receive(self.from, format_args!("{} bytes", self.sent), receiver)
     }
 }
 
@@ -102,7 +100,7 @@ impl Messages {
     #[inline]
     fn next_packet(&mut self, inline_bytes: usize) -> ByteRange {
         let bytes = HEADER_BYTES + inline_bytes;
-        let packet = crate::transport::entry(&mut self.packets, self.used);
+        let packet = entry(&mut self.packets, self.used);
         self.used += 1;
         if packet.len() < bytes {
             packet.resize(bytes, 0);
@@ -125,25 +123,19 @@ impl Messages {
         let body = message.part(inline, message.bytes - inline);
         let body_tag = if body.bytes > 0 { channel.body_tag as u64 } else { NO_BODY };
         let packet = self.next_packet(inline);
-        let mut send = |is_synchronous, bytes: ByteRange, tag, comm| {
-            let start = if is_synchronous { ffi::MPI_Issend } else { ffi::MPI_Isend };
-            let (count, peer) = (bytes.bytes as c_int, to as c_int);
-            // SAFETY: `bytes` is the packet or a part of `message`, and both outlive the request.
-            unsafe {
-                requests.add("MPI_Isend", Some(to), |request| {
-                    start(bytes.start.cast(), count, ffi::RSMPI_UINT8_T, peer, tag, comm, request)
-                })
-            }
-        };
         // SAFETY: the packet is this message's alone, and has room for both parts.
         unsafe {
             packet.start.cast::<Header>().write_unaligned([message.bytes as u64, body_tag]);
             message.part(0, inline).copy_to(packet.part(HEADER_BYTES, inline));
         }
-        send(channel.is_synchronous, packet, channel.packet_tag, channel.packets)?;
-        // Synchronous, so that a body is matched before a later step can use its tag.
-        body.pieces(channel.limit)
-            .try_for_each(|piece| send(true, piece, channel.body_tag, channel.bodies))
+        let Channel { packets, packet_tag, bodies, limit, is_synchronous, .. } = *channel;
+        // SAFETY: the packet and the message both outlive the requests.
+        unsafe {
+            requests.send(packet, to, packet_tag, packets, is_synchronous)?;
+            // Synchronous, so that a body is matched before a later step can use its tag.
+            body.pieces(limit)
+                .try_for_each(|piece| requests.send(piece, to, channel.body_tag, bodies, true))
+        }
     }
 
     /// # Safety
@@ -157,11 +149,8 @@ impl Messages {
     ) -> Result<()> {
         let packet = self.next_packet(target.bytes.min(channel.most_inline(from)));
         // SAFETY: the packet outlives the request, and MPI cuts any other packet to fit.
-        let request = unsafe {
-            output("MPI_Irecv", |request| {
-                post_receive(packet, from, channel.packet_tag, channel.packets, request)
-            })
-        }?;
+        let request =
+            unsafe { requests::post_receive(packet, from, channel.packet_tag, channel.packets) }?;
         let Channel { bodies, limit, .. } = *channel;
         self.awaited.push(Awaited { request, from, packet, target, bodies, limit });
         Ok(())
@@ -217,9 +206,7 @@ impl Messages {
         // SAFETY: the target outlives the requests. Only this body has the tag, and it has the
         // target's length, so the pieces are the sender's.
         target.pieces(limit).try_for_each(|piece| unsafe {
-            requests.add("MPI_Irecv", Some(from), |request| {
-                post_receive(piece, from, body_tag as c_int, bodies, request)
-            })
+            requests.receive(piece, from, body_tag as c_int, bodies)
         })
     }
 
@@ -234,21 +221,6 @@ impl Messages {
         self.refused.push(room);
         Ok(ByteRange { start, bytes })
     }
-}
-
-/// # Safety
-/// As for `MPI_Irecv`.
-#[inline]
-pub(super) unsafe fn post_receive(
-    buffer: ByteRange,
-    from: usize,
-    tag: c_int,
-    comm: ffi::MPI_Comm,
-    request: *mut ffi::MPI_Request,
-) -> c_int {
-    let (start, count) = (buffer.start.cast(), buffer.bytes as c_int);
-    // SAFETY: the count is the buffer's length in bytes.
-    unsafe { ffi::MPI_Irecv(start, count, ffi::RSMPI_UINT8_T, from as c_int, tag, comm, request) }
 }
 
 #[inline]

@@ -197,7 +197,7 @@ impl Transport for MpiTransport {
     }
 
     fn split(&mut self, parent: usize, child: usize, members: &[usize], rank: usize) -> Result<()> {
-        let first = self.group(parent).lanes[0].split(members[0], rank)?;
+        let first = self.group(parent).lanes[Lane::First as usize].split(members[0], rank)?;
         *entry(&mut self.groups, child) = Some(MpiGroup::new(first)?);
         Ok(())
     }

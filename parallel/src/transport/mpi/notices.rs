@@ -4,16 +4,12 @@
 //! that defers a collective therefore tells the next rank its number. If that rank has started the
 //! same one without deferring it, the notice stays unclaimed, and is found while the rank waits.
 
-use std::ffi::c_int;
+use isofold_core::Result;
 
-use isofold_core::{Error, ErrorKind, Result};
-use mpi::ffi;
-
-use super::communicator::{check, output};
 use super::flight::Flight;
-use super::messages::post_receive;
 use super::{MpiGroup, tags};
 use crate::call::Call;
+use crate::mismatch;
 use crate::transport::ByteRange;
 
 const NOTICE_BYTES: usize = size_of::<u64>();
@@ -40,7 +36,7 @@ impl MpiGroup {
         (self.rank + self.size - 1) % self.size
     }
 
-    /// Says that the latest collective is deferred, and claims the previous rank's word of it.
+    /// Says that the latest collective is deferred, and claims the previous rank's notice of it.
     ///
     /// # Safety
     /// `flight` has no open step, and is kept until its requests end.
@@ -49,20 +45,16 @@ impl MpiGroup {
         let comm = self.late().raw();
         flight.notices.clear();
         flight.notices.extend([self.notices.started, 0]);
-        let outgoing = flight.notices.as_mut_ptr();
-        let incoming = ByteRange { start: outgoing.wrapping_add(1).cast(), bytes: NOTICE_BYTES };
+        let words = flight.notices.as_mut_ptr();
+        let [outgoing, incoming] = [0, 1]
+            .map(|word| ByteRange { start: words.wrapping_add(word).cast(), bytes: NOTICE_BYTES });
         // SAFETY: the communicator is live, the flight keeps both words, and every message with
         // this tag is one word.
         unsafe {
             if self.notices.unclaimed.take().is_none() {
-                flight.requests.add("MPI_Irecv", Some(previous), |request| {
-                    post_receive(incoming, previous, tags::NOTICE, comm, request)
-                })?;
+                flight.requests.receive(incoming, previous, tags::NOTICE, comm)?;
             }
-            let (count, byte, to) = (NOTICE_BYTES as c_int, ffi::RSMPI_UINT8_T, next as c_int);
-            flight.requests.add("MPI_Isend", Some(next), |request| {
-                ffi::MPI_Isend(outgoing.cast(), count, byte, to, tags::NOTICE, comm, request)
-            })
+            flight.requests.send(outgoing, next, tags::NOTICE, comm, false)
         }
     }
 
@@ -81,25 +73,18 @@ impl MpiGroup {
             Some(back) => format!("the collective {back} before {latest}"),
         };
         let (rank, previous) = (self.rank, self.previous_rank());
-        let message = format!(
-            "ranks disagree on a collective operation:\n  rank {rank} called {culprit}\n  \
+        Err(mismatch::of_collective(format_args!(
+            "\n  rank {rank} called {culprit}\n  \
              rank {previous} called a longer one (ISOFOLD_CHECK=1 names it)"
-        );
-        Err(Error::new(ErrorKind::Mismatch, message))
+        )))
     }
 
     fn receive_notice(&self) -> Result<Option<u64>> {
-        let (from, tag, comm) = (self.previous_rank() as c_int, tags::NOTICE, self.late().raw());
-        let mut number = 0_u64;
-        let (start, count) = ((&raw mut number).cast(), NOTICE_BYTES as c_int);
-        // SAFETY: the communicator is live, and every message with this tag is one word.
-        unsafe {
-            let (byte, ignore) = (ffi::RSMPI_UINT8_T, ffi::RSMPI_STATUS_IGNORE);
-            if output("MPI_Iprobe", |flag| ffi::MPI_Iprobe(from, tag, comm, flag, ignore))? == 0 {
-                return Ok(None);
-            }
-            check("MPI_Recv", ffi::MPI_Recv(start, count, byte, from, tag, comm, ignore))?;
-        }
-        Ok(Some(number))
+        let mut notice = [0; NOTICE_BYTES];
+        // SAFETY: every message with this tag is one word.
+        let sender = unsafe {
+            self.late().try_receive(&mut notice, Some(self.previous_rank()), tags::NOTICE)
+        }?;
+        Ok(sender.map(|_| u64::from_ne_bytes(notice)))
     }
 }

@@ -33,6 +33,8 @@ impl Operators {
         }
     }
 
+    /// # Safety
+    /// This thread may call MPI.
     #[cold]
     unsafe fn create(&mut self, combiner: &'static Combiner) -> Result<Operator> {
         // SAFETY: this thread may call MPI. The two function types differ only in what their

@@ -7,6 +7,7 @@ use mpi::ffi;
 
 use super::communicator::{check, output};
 use crate::call::Call;
+use crate::transport::ByteRange;
 
 #[derive(Default)]
 pub(super) struct Requests {
@@ -33,6 +34,45 @@ impl Requests {
     ) -> Result<()> {
         // SAFETY: `start` writes the request that `output` reads.
         self.all.push((unsafe { output(name, start) }?, peer));
+        Ok(())
+    }
+
+    /// A synchronous send lasts until its receive has started.
+    ///
+    /// # Safety
+    /// This thread may call MPI on `comm`, and nothing writes or frees `message` until the request
+    /// ends.
+    #[inline]
+    pub(super) unsafe fn send(
+        &mut self,
+        message: ByteRange,
+        to: usize,
+        tag: c_int,
+        comm: ffi::MPI_Comm,
+        is_synchronous: bool,
+    ) -> Result<()> {
+        let send = if is_synchronous { ffi::MPI_Issend } else { ffi::MPI_Isend };
+        let (start, count) = (message.start.cast(), message.bytes as c_int);
+        // SAFETY: the count is the message's length in bytes, and both functions write a request.
+        unsafe {
+            self.add("MPI_Isend", Some(to), |request| {
+                send(start, count, ffi::RSMPI_UINT8_T, to as c_int, tag, comm, request)
+            })
+        }
+    }
+
+    /// # Safety
+    /// As for [`post_receive`].
+    #[inline]
+    pub(super) unsafe fn receive(
+        &mut self,
+        buffer: ByteRange,
+        from: usize,
+        tag: c_int,
+        comm: ffi::MPI_Comm,
+    ) -> Result<()> {
+        // SAFETY: the two functions have the same contract.
+        self.all.push((unsafe { post_receive(buffer, from, tag, comm) }?, Some(from)));
         Ok(())
     }
 
@@ -80,6 +120,25 @@ impl Requests {
         };
         let rest = self.all[self.next..].iter();
         rest.filter_map(|&(request, peer)| peer.filter(|_| is_open(request))).collect()
+    }
+}
+
+/// # Safety
+/// This thread may call MPI on `comm`, and nothing else uses `buffer` until the request ends. The
+/// message fits the buffer, or is short enough that MPI cuts it to fit.
+#[inline]
+pub(super) unsafe fn post_receive(
+    buffer: ByteRange,
+    from: usize,
+    tag: c_int,
+    comm: ffi::MPI_Comm,
+) -> Result<ffi::MPI_Request> {
+    let (start, count) = (buffer.start.cast(), buffer.bytes as c_int);
+    // SAFETY: the count is the buffer's length in bytes, and the call writes a request.
+    unsafe {
+        output("MPI_Irecv", |request| {
+            ffi::MPI_Irecv(start, count, ffi::RSMPI_UINT8_T, from as c_int, tag, comm, request)
+        })
     }
 }
 

@@ -1,7 +1,5 @@
 //! An all-reduce among a few ranks: each sends its partials to all, and merges what arrives.
 
-use std::ffi::c_int;
-
 use crate::transport::{ByteRange, Combiner};
 
 /// A row of partials from each rank.
@@ -9,8 +7,14 @@ use crate::transport::{ByteRange, Combiner};
 pub(super) struct Rows {
     /// Of a type that is aligned as strictly as any partial.
     memory: Vec<u128>,
-    /// The open reduction: its operator, its buffer, and this rank's number among how many.
-    open: Option<(&'static Combiner, ByteRange, usize, usize)>,
+    open: Option<OpenReduction>,
+}
+
+struct OpenReduction {
+    combiner: &'static Combiner,
+    values: ByteRange,
+    rank: usize,
+    size: usize,
 }
 
 impl Rows {
@@ -24,7 +28,7 @@ impl Rows {
     ) -> ByteRange {
         let words = (values.bytes * size).div_ceil(size_of::<u128>());
         self.memory.resize(words.max(self.memory.len()), 0);
-        self.open = Some((combiner, values, rank, size));
+        self.open = Some(OpenReduction { combiner, values, rank, size });
         ByteRange { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size }
     }
 
@@ -35,22 +39,18 @@ impl Rows {
     /// The other ranks' rows have arrived. The buffer is still lent, and MPI has done with it.
     #[inline]
     pub(super) unsafe fn merge(&mut self) {
-        let Some((combiner, values, rank, size)) = self.open.take() else {
+        let Some(OpenReduction { combiner, values, rank, size }) = self.open.take() else {
             return;
         };
         let rows = ByteRange { start: self.memory.as_mut_ptr().cast(), bytes: values.bytes * size };
         let row = |rank| rows.part(rank * values.bytes, values.bytes);
-        let mut count = (values.bytes / combiner.item_bytes) as c_int;
-        // SAFETY: the rows and the buffer are apart, and each holds `count` partials.
+        // SAFETY: the rows and the buffer are apart, and each holds the same number of partials.
         unsafe {
             if rank > 0 {
                 values.copy_to(row(rank));
                 row(0).copy_to(values);
             }
-            for later in 1..size {
-                let (from, into) = (row(later).start.cast(), values.start.cast());
-                (combiner.merge)(from, into, &mut count, std::ptr::null_mut());
-            }
+            (1..size).for_each(|later| combiner.combine(row(later), values));
         }
     }
 }

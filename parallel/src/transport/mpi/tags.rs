@@ -13,7 +13,8 @@ pub(super) const LATE_STEPS: c_int = 0;
 
 pub(super) const NOTICE: c_int = 1;
 
-/// MPI reports an error past its highest tag, which is some millions.
+/// A slot's own, above the two before. MPI refuses one past its highest tag, which is some
+/// millions, and also -2.
 pub(super) fn of_bodies(slot: usize) -> c_int {
     c_int::try_from(slot + 2).unwrap_or(-2)
 }

@@ -1,6 +1,5 @@
 //! The steps that the ranks bring to a collective, and the copying and reducing that they ask for.
 
-use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
@@ -108,7 +107,9 @@ impl<'a> Arrivals<'a> {
         match self.step(0).pattern {
             Pattern::AllReduce(combiner) => self.reduce(combiner, shares),
             Pattern::Gather { root } => shares.for_each(|from| self.deliver(from, root)),
-            Pattern::Broadcast { root } => self.spread(root, self.slice_of(root, 1, shares)),
+            Pattern::Broadcast { root } => {
+                self.copy_to_others(root, self.slice_of(root, 1, shares))
+            }
             _ => shares.for_each(|to| self.fill(to)),
         }
     }
@@ -141,7 +142,7 @@ impl<'a> Arrivals<'a> {
     }
 
     /// Copies part of one rank's buffer to the same place in every other.
-    fn spread(&self, from: usize, bytes: Range<usize>) {
+    fn copy_to_others(&self, from: usize, bytes: Range<usize>) {
         for to in (0..self.0.len()).filter(|&to| to != from && !bytes.is_empty()) {
             // SAFETY: both steps are alive, and only this share touches these bytes.
             unsafe { self.part(from, &bytes).copy_to(self.part(to, &bytes)) }
@@ -155,15 +156,11 @@ impl<'a> Arrivals<'a> {
             (tuning::REDUCE_BLOCK_BYTES / combiner.item_bytes).max(1) * combiner.item_bytes;
         for start in slice.clone().step_by(block_bytes) {
             let block = start..slice.end.min(start + block_bytes);
-            let mut count = (block.len() / combiner.item_bytes) as c_int;
             for rank in (0..self.0.len()).filter(|&rank| rank != owner) {
-                let (from, into) = (self.part(rank, &block).start, self.part(owner, &block).start);
                 // SAFETY: the ranks agree on the type, and only this share touches the block.
-                unsafe {
-                    (combiner.merge)(from.cast(), into.cast(), &mut count, std::ptr::null_mut())
-                };
+                unsafe { combiner.combine(self.part(rank, &block), self.part(owner, &block)) };
             }
-            self.spread(owner, block);
+            self.copy_to_others(owner, block);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::mismatch::{self, End};
 use crate::transport::{ByteRange, Pattern, Progress, Step};
 use crate::tuning;
 
-/// Where one end learns how its message fared. A slot reuses one for all its messages.
+/// Tells one end that its message has ended, and with what error. A slot reuses one for all its messages.
 #[derive(Default)]
 pub(super) struct Completion {
     is_set: AtomicBool,
@@ -57,7 +57,7 @@ type Envelope = (usize, u32);
 
 /// The unmatched receives of one rank, and the unmatched sends to it.
 struct Unmatched {
-    /// The sends and the receives so far, since they were last level. The nth of each pair up.
+    /// The sends and the receives so far, since they were last equal. The nth of each pair up.
     counts: HashMap<Envelope, [usize; 2]>,
     posted: HashMap<(Envelope, usize), Posted>,
 }

@@ -68,8 +68,16 @@ impl Member {
 #[derive(Default)]
 struct OpenStep {
     /// `None` for a send or a receive.
-    collective: Option<(usize, Lane, u64, Polls)>,
+    collective: Option<OpenCollective>,
     completion: Option<Arc<Completion>>,
+}
+
+struct OpenCollective {
+    group: usize,
+    lane: Lane,
+    /// Its position in the lane.
+    number: u64,
+    polls: Polls,
 }
 
 pub(crate) struct ThreadTransport {
@@ -120,7 +128,12 @@ impl Transport for ThreadTransport {
             _ => {
                 let lane = route.lane as usize;
                 let number = lanes[lane].take_next(&group.lanes[lane]);
-                open.collective = Some((route.group, route.lane, number, Polls::default()));
+                open.collective = Some(OpenCollective {
+                    group: route.group,
+                    lane: route.lane,
+                    number,
+                    polls: Polls::default(),
+                });
                 // SAFETY: a cursor gives each number once. The step's memory is lent until `poll`
                 // sees the end, or `close` has seen every rank leave.
                 if unsafe { lanes[lane].collective(number).arrive(*rank, step, call) } {
@@ -141,7 +154,7 @@ impl Transport for ThreadTransport {
 
     fn poll(&mut self, slot: usize, _: &Call) -> Result<Progress> {
         let open = &mut self.steps[slot];
-        let Some((group, lane, number, polls)) = &mut open.collective else {
+        let Some(OpenCollective { group, lane, number, polls }) = &mut open.collective else {
             return Ok(open.completion.as_ref().expect("the slot has a step").take());
         };
         let Member { group, rank, lanes, .. } = member(&mut self.members, *group);
