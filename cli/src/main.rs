@@ -57,15 +57,15 @@ fn run(command: Command) -> Result<ExitCode> {
 
 fn main() -> ExitCode {
     // Every process under a launcher meets a bad flag or a refused launch. The first reports it and
-    // fails the job. If another failed sooner, the launcher could kill the first before it spoke.
+    // fails the job. If another failed sooner, the launcher could kill the first before it printed.
     let command = match Command::try_parse() {
         Ok(command) => command,
         Err(usage) if Launcher::is_first_process() => usage.exit(),
         Err(_) => return ExitCode::SUCCESS,
     };
-    let is_shared = matches!(command, Command::Reduce(_));
+    let is_collective = matches!(command, Command::Reduce(_));
     run(command).unwrap_or_else(|error| {
-        if is_shared && !Launcher::is_first_process() {
+        if is_collective && !Launcher::is_first_process() {
             return ExitCode::SUCCESS;
         }
         output::print_error(&error);

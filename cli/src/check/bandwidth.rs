@@ -7,7 +7,7 @@ use isofold::Reduction;
 use isofold::prelude::*;
 
 /// Several times any cache.
-const MOST_TERMS: usize = 1 << 27;
+const MAX_TERMS: usize = 1 << 27;
 
 /// The terms stop growing once a sum takes this long, which keeps a slow device's check short.
 const LONG_ENOUGH: Duration = Duration::from_millis(50);
@@ -32,10 +32,11 @@ fn time<R: Reduction<f64, Output = f64>>(
 
 pub(super) fn measure(queue: &RunQueue) -> Result<String> {
     let room = match queue.runner().device().max_allocation_size() {
-        0 => MOST_TERMS,
-        bytes => MOST_TERMS.min(bytes as usize / 4 / size_of::<f64>()),
+        0 => MAX_TERMS,
+        bytes => MAX_TERMS.min(bytes as usize / 4 / size_of::<f64>()),
     };
-    let (mut reducer, mut count) = (Reducer::new(queue)?, 1 << 12);
+    let mut reducer = Reducer::new(queue)?;
+    let mut count = 1 << 12;
     loop {
         let mut terms = NumArray::<f64>::zeros(queue, count)?;
         queue.launch(0..count, make_terms(&mut terms))?;

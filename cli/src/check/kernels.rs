@@ -125,8 +125,8 @@ pub(super) fn stencil(queue: &RunQueue) -> Result<usize> {
     }
     expected.push(isofold::sum(&expected));
 
-    let (u, inside) =
-        (NumArray::from_slice(queue, &u)?.reshape([rows, columns])?, [1..rows - 1, 0..columns - 1]);
+    let u = NumArray::from_slice(queue, &u)?.reshape([rows, columns])?;
+    let inside = [1..rows - 1, 0..columns - 1];
     let mut out = NumArray::<f64>::zeros(queue, [rows, columns])?;
     queue.launch(inside.clone(), check_stencil(&mut out, &u))?;
     let mut found = out.to_vec()?;

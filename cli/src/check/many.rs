@@ -19,8 +19,8 @@ fn check(
     queue: &RunQueue,
     sum_into: impl Fn(&mut NumArray<f64>, &Terms) -> isofold::Result<()>,
 ) -> Result<usize> {
-    let (cases, mut values, mut offsets) =
-        (Vec::from_iter(LENGTHS.into_iter().flat_map(cases::<f64>)), Vec::new(), vec![0]);
+    let cases = Vec::from_iter(LENGTHS.into_iter().flat_map(cases::<f64>));
+    let (mut values, mut offsets) = (Vec::new(), vec![0]);
     for case in &cases {
         values.extend(&case.terms);
         offsets.push(values.len());
@@ -42,10 +42,8 @@ pub(super) fn scatters(queue: &RunQueue) -> Result<usize> {
     check(queue, |sums, Terms { values, offsets }| {
         let places =
             (0..sums.len()).flat_map(|case| (offsets[case]..offsets[case + 1]).map(move |_| case));
-        let (places, mut unrounded) = (
-            NumArray::from_slice(queue, &Vec::from_iter(places))?,
-            ExactSumArray::new(queue, sums.len())?,
-        );
+        let places = NumArray::from_slice(queue, &Vec::from_iter(places))?;
+        let mut unrounded = ExactSumArray::new(queue, sums.len())?;
         queue.launch(0..values.len(), spread(&mut unrounded, &places, values))?;
         unrounded.round_into(sums)
     })

@@ -42,8 +42,7 @@ const CHECKS: &[(&str, Check)] = &[
 ];
 
 pub(crate) fn run(device: Option<&str>) -> Result<ExitCode> {
-    let is_set = env::var_os("ISOFOLD_DEVICE").is_some_and(|text| !text.is_empty());
-    let named = device.map(str::parse).or_else(|| is_set.then(DeviceId::from_env)).transpose()?;
+    let named = named_device(device)?;
     let chosen = match named {
         None => devices(),
         Some(id) if id.index().is_some() => vec![id.info()?],
@@ -65,6 +64,12 @@ pub(crate) fn run(device: Option<&str>) -> Result<ExitCode> {
         print(&format!("Not checked: {absence}"))?;
     }
     Ok(if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The id on the command line, or else in `ISOFOLD_DEVICE`.
+fn named_device(argument: Option<&str>) -> isofold::Result<Option<DeviceId>> {
+    let is_set = env::var_os("ISOFOLD_DEVICE").is_some_and(|text| !text.is_empty());
+    argument.map(str::parse).or_else(|| is_set.then(DeviceId::from_env)).transpose()
 }
 
 fn title(device: &DeviceInfo) -> String {

@@ -11,7 +11,8 @@ const LEN: usize = 20_000;
 
 /// Each prefix of the hard sums, against an accumulator that takes one term at a time.
 pub(super) fn scans(queue: &RunQueue) -> Result<usize> {
-    let (mut scanner, mut count) = (Scanner::new(queue)?, 0);
+    let mut scanner = Scanner::new(queue)?;
+    let mut count = 0;
     for case in cases::<f64>(LEN / 4) {
         let mut prefixes = NumArray::zeros(queue, case.terms.len())?;
         scanner.inclusive(&mut prefixes, Sum, .., &NumArray::from_slice(queue, &case.terms)?)?;
@@ -37,7 +38,8 @@ pub(super) fn partitions(queue: &RunQueue) -> Result<usize> {
         keys[i] % 2 == 1
     }
 
-    let (mut expected, mut parted) = (keys(), NumArray::zeros(queue, LEN)?);
+    let mut expected = keys();
+    let mut parted = NumArray::zeros(queue, LEN)?;
     let keys = NumArray::from_slice(queue, &expected)?;
     Selector::new(queue)?.partition(&mut parted, 0..LEN, &keys, is_odd(&keys))?;
     expected.sort_by_key(|key| key % 2 == 0);
@@ -45,7 +47,8 @@ pub(super) fn partitions(queue: &RunQueue) -> Result<usize> {
 }
 
 pub(super) fn sorts(queue: &RunQueue) -> Result<usize> {
-    let (keys, mut expected) = (keys(), Vec::from_iter(0..LEN as u64));
+    let keys = keys();
+    let mut expected = Vec::from_iter(0..LEN as u64);
     let mut values = NumArray::from_slice(queue, &expected)?;
     Sorter::new(queue)?.sort_by_key(&mut NumArray::from_slice(queue, &keys)?, &mut values)?;
     expected.sort_by_key(|&place| keys[place as usize]);

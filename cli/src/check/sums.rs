@@ -19,7 +19,7 @@ pub(super) struct Case<T> {
     pub(super) sum: T,
 }
 
-/// Most have about `many` terms.
+/// Most have about `many` terms: the few that make the sum, among pairs that cancel.
 pub(super) fn cases<T: Operand>(many: usize) -> Vec<Case<T>> {
     let mut rng = Rng::with_seed(2);
     let (least, top) = (power_of_two(T::EXPONENTS.start), power_of_two(T::EXPONENTS.end - 1));
@@ -57,23 +57,24 @@ fn check<T: Operand>(
     queue: &RunQueue,
     sum: impl Fn(&mut Reducer, &NumArray<T>) -> isofold::Result<T>,
 ) -> Result<usize> {
-    let (cases, mut reducer) = (cases::<T>(MANY), Reducer::new(queue)?);
+    let cases = cases::<T>(MANY);
+    let mut reducer = Reducer::new(queue)?;
     let mut of = |case: &Case<T>| sum(&mut reducer, &NumArray::from_slice(queue, &case.terms)?);
     let found = cases.iter().map(&mut of).collect::<isofold::Result<Vec<_>>>()?;
     let expected: Vec<_> = cases.iter().map(|case| case.sum).collect();
     compare(&found, &expected, |place| cases[place].name.to_owned())
 }
 
-fn plain<T: Element>(reducer: &mut Reducer, terms: &NumArray<T>) -> isofold::Result<T> {
+fn to_the_host<T: Element>(reducer: &mut Reducer, terms: &NumArray<T>) -> isofold::Result<T> {
     reducer.reduce(Sum, .., terms)?.wait()
 }
 
 pub(super) fn of_f64(queue: &RunQueue) -> Result<usize> {
-    check::<f64>(queue, plain)
+    check::<f64>(queue, to_the_host)
 }
 
 pub(super) fn of_f32(queue: &RunQueue) -> Result<usize> {
-    check::<f32>(queue, plain)
+    check::<f32>(queue, to_the_host)
 }
 
 pub(super) fn rounded_on_the_device(queue: &RunQueue) -> Result<usize> {
@@ -97,7 +98,8 @@ pub(super) fn of_products(queue: &RunQueue) -> Result<usize> {
 }
 
 pub(super) fn extremes(queue: &RunQueue) -> Result<usize> {
-    let (mut reducer, operators) = (Reducer::new(queue)?, (Min, Max, MinLoc, MaxLoc));
+    let mut reducer = Reducer::new(queue)?;
+    let operators = (Min, Max, MinLoc, MaxLoc);
     let flat = |(min, max, least, most): (f64, f64, Located<f64>, Located<f64>)| {
         [min, max, least.value, least.id as f64, most.value, most.id as f64]
     };

@@ -3,6 +3,13 @@
 //! One axis is cut in steps. A tile is a step of it, with all of the faster axes. The tiles of a
 //! block differ only along summed axes.
 
+/// An axis of the field.
+#[derive(Clone, Copy)]
+pub(super) struct MarkedAxis {
+    pub(super) extent: u64,
+    pub(super) is_summed: bool,
+}
+
 /// Neighbouring axes of one kind, as the file stores them.
 #[derive(Clone, Copy)]
 struct Axis {
@@ -21,49 +28,34 @@ pub(super) struct Blocks {
     pub(super) shape: [usize; 3],
     /// The summed ones among those three.
     pub(super) summed: Vec<usize>,
-    /// If the faster axes are over two, a device's box cannot hold them. This then lists their
-    /// elements by result.
+    /// More than two faster axes do not fit in `shape`. This then lists their elements, sorted by
+    /// the result that they go to.
     pub(super) order: Option<Vec<usize>>,
 }
 
 impl Blocks {
-    /// `axes` are the extent of each and whether it is summed, the slowest first. No extent is zero.
-    pub(super) fn new(axes: &[(u64, bool)], capacity: usize) -> Self {
-        let (mut joined, mut stride) = (Vec::<Axis>::new(), 1);
-        for &(extent, is_summed) in axes.iter().rev().filter(|&&(extent, _)| extent > 1) {
-            match joined.last_mut() {
-                Some(last) if last.is_summed == is_summed => last.extent *= extent,
-                _ => joined.push(Axis { extent, stride, is_summed }),
-            }
-            stride *= extent;
-        }
-        joined.extend(joined.is_empty().then_some(Axis { extent: 1, stride, is_summed: true }));
-        let mut outer = joined
-            .split_off(joined.iter().rposition(|axis| axis.stride <= capacity as u64).unwrap_or(0));
-        let (inner, cut) = (joined, outer[0]);
+    /// `axes` come slowest first, and no extent is zero. A tile has at most `capacity` elements.
+    pub(super) fn new(axes: &[MarkedAxis], capacity: usize) -> Self {
+        let mut inner = join(axes);
+        let slowest_that_fits = inner.iter().rposition(|axis| axis.stride <= capacity as u64);
+        let mut outer = inner.split_off(slowest_that_fits.unwrap_or(0));
+        let cut = outer[0];
         let step = cut.extent.min(capacity as u64 / cut.stride);
         outer[0] = Axis { extent: cut.extent.div_ceil(step), stride: step * cut.stride, ..cut };
 
-        let by_kind = [false, true].map(|is_summed| (count(&inner, is_summed), is_summed));
-        let faster = match inner[..] {
-            [fastest, next] => [next, fastest].map(|axis| (axis.extent, axis.is_summed)),
-            _ => by_kind,
+        let [second, third] = match inner[..] {
+            [fastest, next] => [next, fastest]
+                .map(|axis| MarkedAxis { extent: axis.extent, is_summed: axis.is_summed }),
+            _ => [false, true]
+                .map(|is_summed| MarkedAxis { extent: count(&inner, is_summed), is_summed }),
         };
-        let order = (inner.len() > 2).then(|| {
-            let terms = |result| (0..by_kind[1].0).map(move |term| (result, term));
-            let place = |(result, term)| {
-                (offset(&inner, false, result) + offset(&inner, true, term)) as usize
-            };
-            (0..by_kind[0].0).flat_map(terms).map(place).collect()
-        });
-        let tile = [(step, cut.is_summed), faster[0], faster[1]];
-        let summed = (0..3).filter(|&axis| tile[axis].1).collect();
+        let tile = [MarkedAxis { extent: step, is_summed: cut.is_summed }, second, third];
         Self {
             outer,
             length: cut.extent,
-            shape: tile.map(|(extent, _)| extent as usize),
-            summed,
-            order,
+            shape: tile.map(|axis| axis.extent as usize),
+            summed: (0..3).filter(|&axis| tile[axis].is_summed).collect(),
+            order: (inner.len() > 2).then(|| by_result(&inner)),
         }
     }
 
@@ -71,7 +63,7 @@ impl Blocks {
         count(&self.outer, false)
     }
 
-    pub(super) fn tiles_of_each(&self) -> u64 {
+    pub(super) fn tiles_per_block(&self) -> u64 {
         count(&self.outer, true)
     }
 
@@ -90,6 +82,32 @@ impl Blocks {
         let shape = [self.tile(block, 0).1, self.shape[1], self.shape[2]];
         (0..3).filter(|axis| !self.summed.contains(axis)).map(|axis| shape[axis]).product()
     }
+}
+
+/// Joins neighbours of one kind, and drops axes of one element. Gives at least one, fastest first.
+fn join(axes: &[MarkedAxis]) -> Vec<Axis> {
+    let mut joined = Vec::<Axis>::new();
+    let mut stride = 1;
+    for &MarkedAxis { extent, is_summed } in axes.iter().rev().filter(|axis| axis.extent > 1) {
+        match joined.last_mut() {
+            Some(last) if last.is_summed == is_summed => last.extent *= extent,
+            _ => joined.push(Axis { extent, stride, is_summed }),
+        }
+        stride *= extent;
+    }
+    if joined.is_empty() {
+        joined.push(Axis { extent: 1, stride, is_summed: true });
+    }
+    joined
+}
+
+/// The places of all the terms of the first result, then those of the second, and so on.
+fn by_result(axes: &[Axis]) -> Vec<usize> {
+    let terms_of = |result| {
+        let first = offset(axes, false, result);
+        (0..count(axes, true)).map(move |term| (first + offset(axes, true, term)) as usize)
+    };
+    (0..count(axes, false)).flat_map(terms_of).collect()
 }
 
 fn count(axes: &[Axis], is_summed: bool) -> u64 {

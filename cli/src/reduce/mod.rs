@@ -1,15 +1,17 @@
 //! `isofold reduce`: each rank streams its share of the files, and the ranks merge partials.
 
 mod along;
+mod block_reducer;
 mod blocks;
 mod npy;
 mod number;
 mod progress;
 mod reader;
 mod report;
-mod share;
 mod stream;
+mod tile_queue;
 mod tiling;
+mod transpose;
 mod tuning;
 mod work;
 
@@ -24,8 +26,8 @@ use isofold::{Launcher, Max, Min, Reduction, Sum, World};
 use self::npy::Kind::{Float, Signed, Unsigned};
 use self::number::Number;
 use self::report::Report;
-use self::share::Share;
 use self::stream::{Operators, Totals};
+use self::tile_queue::Share;
 use self::tiling::Tiling;
 use self::work::Work;
 use crate::output;
@@ -72,7 +74,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 fn reduce(world: &World, options: &Options) -> Result<Option<Report>> {
     let Some(work) = agree(world, Work::open(options, world.placement()))? else { return Ok(None) };
     let element = work.fields[0].element;
-    let reduce_as = match (element.kind, element.bytes) {
+    let typed = match (element.kind, element.bytes) {
         (Signed, 1) => reduce_as::<i8>,
         (Signed, 2) => reduce_as::<i16>,
         (Signed, 4) => reduce_as::<i32>,
@@ -84,7 +86,7 @@ fn reduce(world: &World, options: &Options) -> Result<Option<Report>> {
         (Float, 4) => reduce_as::<f32>,
         (Float, _) => reduce_as::<f64>,
     };
-    reduce_as(world, &work, options)
+    typed(world, &work, options)
 }
 
 fn reduce_as<T: Number>(world: &World, work: &Work, options: &Options) -> Result<Option<Report>>
@@ -100,12 +102,12 @@ where
         results,
     };
     if let Some(out) = &options.out {
-        return Ok(along::sum::<T>(world, work, &options.axis, out, capacity)?
-            .map(|()| report(Vec::new())));
+        let saved = along::sum::<T>(world, work, &options.axis, out, capacity)?;
+        return Ok(saved.map(|()| report(Vec::new())));
     }
     let tiling = Tiling::new(work.axes(), capacity, world.size());
-    let share = Share::new(&tiling, world.rank(), world.size());
-    let Some(local) = agree(world, stream::reduce::<T>(work, share))? else { return Ok(None) };
+    let tiles = Share::new(&tiling, world);
+    let Some(local) = agree(world, stream::reduce::<T>(work, tiles))? else { return Ok(None) };
     let totals = world.all_reduce_one((Sum, Min, Max, Sum), local)?.wait()?;
     let values = <[T; 4]>::from(<Operators as Reduction<T>>::finish(&totals));
     let results = ["sum", "min", "max", "dot"].into_iter().zip(values);
@@ -125,7 +127,9 @@ fn agree<T>(world: &World, outcome: Result<T>) -> Result<Option<T>> {
     if first_failed == world.size() {
         return Ok(outcome.ok());
     }
-    if let (Err(error), true) = (outcome, world.rank() == first_failed) {
+    if let Err(error) = outcome
+        && world.rank() == first_failed
+    {
         output::print_error(&error);
     }
     // A launcher kills the job as soon as one process exits with a failure.

@@ -1,4 +1,6 @@
 //! The header of a NumPy `.npy` file, checked against the file's length.
+//!
+//! It is parsed here, and not by npyz, to bound the time and memory that a damaged one can take.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -100,7 +102,7 @@ impl Field {
         let (element, swapped) = parse_descr(&descr)
             .with_context(|| format!("unsupported element type {descr:?}; {SUPPORTED}"))?;
 
-        let count = shape.iter().fold(1, |count: u64, &extent| count.saturating_mul(extent));
+        let count = element_count(&shape);
         let held = metadata.len().saturating_sub(offset);
         ensure!(
             count <= held / element.bytes as u64,
@@ -178,6 +180,11 @@ fn parse_descr(descr: &str) -> Option<(ElementType, bool)> {
         _ => return None,
     };
     Some((ElementType { kind, bytes: usize::from(digit - b'0') }, descr.starts_with(foreign_order)))
+}
+
+/// Saturates, at more than any file or memory holds.
+pub(super) fn element_count(shape: &[u64]) -> u64 {
+    shape.iter().copied().fold(1, u64::saturating_mul)
 }
 
 /// A shape as NumPy prints it.

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use isofold::World;
 
 use super::tuning::PROGRESS_DELAY;
 
@@ -14,8 +15,9 @@ pub(super) struct Progress {
 
 impl Progress {
     /// Shares are alike, so the last rank's, which is never empty, stands for them all.
-    pub(super) fn new(length: u64, rank: usize, ranks: usize) -> Self {
-        let bar = if rank + 1 == ranks { ProgressBar::new(length) } else { ProgressBar::hidden() };
+    pub(super) fn new(length: u64, world: &World) -> Self {
+        let is_last = world.rank() + 1 == world.size();
+        let bar = if is_last { ProgressBar::new(length) } else { ProgressBar::hidden() };
         let style = ProgressStyle::with_template("reducing {wide_bar} {percent:>3}% {eta} left");
         let bar = bar
             .with_style(style.expect("the template is valid"))

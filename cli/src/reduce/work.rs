@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use anyhow::Result;
-use isofold::{DeviceId, Placement, Runner};
+use isofold::{DeviceId, MemoryKind, Placement, Runner};
 
 use super::Options;
 use super::npy::Field;
@@ -50,6 +50,11 @@ impl Work {
 
     pub(super) fn is_on_host(&self) -> bool {
         is_host(&self.runner)
+    }
+
+    /// The memory that tiles are read into.
+    pub(super) fn staging_memory(&self) -> MemoryKind {
+        if self.is_on_host() { MemoryKind::Host } else { MemoryKind::Pinned }
     }
 
     /// Whether the other file stores its elements in a different order from the first.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use isofold::World;
+
 use super::progress::Progress;
 use super::tiling::{Tile, Tiling};
 
@@ -14,9 +16,9 @@ pub(super) struct Share<'a> {
 }
 
 impl<'a> Share<'a> {
-    pub(super) fn new(tiling: &'a Tiling, rank: usize, ranks: usize) -> Self {
-        let tiles = tiling.share(rank, ranks);
-        let progress = Progress::new(tiles.end - tiles.start, rank, ranks);
+    pub(super) fn new(tiling: &'a Tiling, world: &World) -> Self {
+        let tiles = tiling.share(world.rank(), world.size());
+        let progress = Progress::new(tiles.end - tiles.start, world);
         Self { tiling, tiles, taken: AtomicU64::new(0), progress }
     }
 
