@@ -10,7 +10,7 @@ use isofold_core::{Error, ErrorKind, Result};
 
 use crate::recorder::{Detail, Recorder};
 
-struct Report {
+struct ExitReport {
     recorder: Arc<Recorder>,
     wants_table: bool,
     trace: Option<PathBuf>,
@@ -35,7 +35,7 @@ impl Reporter {
     }
 }
 
-static REPORT: LazyLock<Result<Option<Report>>> = LazyLock::new(|| {
+static REPORT: LazyLock<Result<Option<ExitReport>>> = LazyLock::new(|| {
     if let Some(Reporter::RankZero) = REPORTER.get() {
         return Ok(None);
     }
@@ -49,7 +49,7 @@ static REPORT: LazyLock<Result<Option<Report>>> = LazyLock::new(|| {
     // SAFETY: the function takes nothing, and uses only statics.
     unsafe { libc::atexit(report) };
     let detail = if trace.is_some() { Detail::Spans } else { Detail::Totals };
-    Ok(Some(Report { recorder: Recorder::new(detail), wants_table, trace }))
+    Ok(Some(ExitReport { recorder: Recorder::new(detail), wants_table, trace }))
 });
 
 pub(crate) fn recorder() -> Result<Option<Arc<Recorder>>> {
@@ -73,8 +73,10 @@ fn cannot_write(path: &Path, cause: &io::Error) -> Error {
 
 /// A driver may be gone by now, so no queue is asked for the work that nobody waited for.
 extern "C" fn report() {
-    let Ok(Some(Report { recorder, wants_table, trace })) = &*REPORT else { return };
-    let (mut profile, mut trace, mut heading) = (recorder.take(), trace.clone(), String::new());
+    let Ok(Some(ExitReport { recorder, wants_table, trace })) = &*REPORT else { return };
+    let mut profile = recorder.take();
+    let mut trace = trace.clone();
+    let mut heading = String::new();
     match REPORTER.get() {
         Some(Reporter::RankZero) => return,
         Some(&Reporter::Itself(rank)) => {
@@ -91,6 +93,6 @@ extern "C" fn report() {
     {
         text += &format!("{}\n", cannot_write(path, &cause));
     }
-    // One write keeps the table whole under a launcher. Nobody is left to hear of a failure.
+    // One write keeps the table whole under a launcher. A failure has nowhere to be reported.
     let _ = io::stderr().write_all(text.as_bytes());
 }

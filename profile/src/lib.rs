@@ -4,6 +4,7 @@
 //! trace for Perfetto. A [`Profiler`] gives the same to the program itself.
 
 mod environment;
+mod export;
 mod profile;
 mod profiler;
 mod recorder;

@@ -26,7 +26,13 @@ impl Activity {
         [Self::Kernel, Self::Reduction, Self::Copy, Self::Wait, Self::Collective];
 
     pub(crate) fn name(self) -> &'static str {
-        ["kernel", "reduction", "copy", "wait", "collective"][self as usize]
+        match self {
+            Self::Kernel => "kernel",
+            Self::Reduction => "reduction",
+            Self::Copy => "copy",
+            Self::Wait => "wait",
+            Self::Collective => "collective",
+        }
     }
 }
 

@@ -1,12 +1,11 @@
-//! The tracks of one profile, and their way from one process to another.
+//! The tracks of one profile.
 
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
 
-use isofold_core::{Error, ErrorKind, Result};
+use isofold_core::Result;
 
-use crate::track::{Log, TimedCall, Track};
-use crate::{Activity, Profile, ProfileEntry, lock};
+use crate::track::{Log, Track};
+use crate::{Profile, export, lock};
 
 /// How much is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +21,6 @@ pub trait Unfinished: Send + Sync {
     /// Waits for the work so far, and records it.
     fn finish(&self);
 }
-
-/// A log on its way to another process: its label, its entries and its spans.
-type Sent = (String, Vec<(usize, String, [u64; 4])>, Vec<TimedCall>);
 
 /// What collects the tracks of a [`Profiler`](crate::Profiler), or of the environment's profile.
 pub struct Recorder {
@@ -80,30 +76,13 @@ impl Recorder {
     /// A copy of what is recorded, for [`import`](Self::import) in the process that reports.
     pub fn export(&self) -> Vec<u8> {
         self.finish_queues();
-        let entry = |entry: ProfileEntry| {
-            let [time, compile_time] =
-                [entry.time, entry.compile_time].map(|t| t.as_nanos() as u64);
-            (entry.activity as usize, entry.name, [entry.calls, entry.bytes, time, compile_time])
-        };
-        let sent = |log: Log| (log.label, log.entries.into_iter().map(entry).collect(), log.spans);
-        let logs: Vec<Sent> = lock(&self.logs).iter().map(|log| sent(lock(log).clone())).collect();
-        borsh::to_vec(&logs).expect("a vector takes any bytes")
+        export::encode(lock(&self.logs).iter().map(|log| lock(log).clone()))
     }
 
     /// Adds what the process of `rank` has exported.
     pub fn import(&self, rank: usize, exported: &[u8]) -> Result<()> {
-        let logs: Vec<Sent> = borsh::from_slice(exported).map_err(|cause| {
-            Error::new(ErrorKind::Mismatch, format!("rank {rank} sent no profile: {cause}"))
-        })?;
-        let entry = |(activity, name, [calls, bytes, time, compile_time]): (usize, _, [u64; 4])| {
-            let [time, compile_time] = [time, compile_time].map(Duration::from_nanos);
-            let activity = Activity::ALL[activity];
-            ProfileEntry { rank, activity, name, calls, bytes, time, compile_time }
-        };
-        for (label, entries, spans) in logs {
-            let log = Log { rank, label, entries: entries.into_iter().map(entry).collect(), spans };
-            lock(&self.logs).push(Arc::new(Mutex::new(log)));
-        }
+        let logs = export::decode(rank, exported)?;
+        lock(&self.logs).extend(logs.into_iter().map(|log| Arc::new(Mutex::new(log))));
         Ok(())
     }
 }

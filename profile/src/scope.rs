@@ -79,16 +79,15 @@ pub fn record_on_this_thread(sample: Sample<'_>) {
     // A queue in a thread-local variable may wait after the frames are gone.
     let _ = FRAMES.try_with(|frames| {
         if frames.borrow().is_empty() {
+            // A thread outside any launch or profiler stays in the environment's scope for good.
             std::mem::forget(Scope::current().unwrap_or_default().enter());
         }
         let mut frames = frames.borrow_mut();
         let Frame { scope, track, .. } = frames.last_mut().expect("there is a frame");
-        if track.is_none() {
-            *track = scope
-                .recorder
-                .as_ref()
-                .map(|recorder| recorder.track(scope.rank, "host thread".into()));
+        if let Some(recorder) = &scope.recorder {
+            track
+                .get_or_insert_with(|| recorder.track(scope.rank, "host thread".into()))
+                .record(sample);
         }
-        track.as_ref().inspect(|track| track.record(sample));
     });
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tinyjson::JsonValue;
 
 use crate::Profile;
-use crate::track::MOST_SPANS;
+use crate::track::{MAX_SPANS, TraceSpan};
 
 impl Profile {
     /// Writes the JSON that Perfetto and `chrome://tracing` open. Each rank is a process, with a
@@ -13,7 +13,7 @@ impl Profile {
     ///
     /// A row holds its first 1,048,576 spans. One that is full says so in its name.
     pub fn write_trace(&self, mut out: impl Write) -> io::Result<()> {
-        let starts = self.logs.iter().flat_map(|log| &log.spans).map(|&(_, start, ..)| start);
+        let starts = self.logs.iter().flat_map(|log| &log.spans).map(|span| span.start);
         let origin = starts.min().unwrap_or(0);
         let microseconds = |nanoseconds: u64| nanoseconds as f64 / 1e3;
         // Viewers keep id 0 for the idle task, and take a thread with its process's id for the main.
@@ -22,16 +22,17 @@ impl Profile {
             |text: &str| JsonValue::String(text.into()).stringify().map_err(io::Error::other);
         write!(out, r#"{{"traceEvents": ["#)?;
         for (log, tid) in self.logs.iter().zip(first_row..) {
-            let (row, rank) = (format!(r#""pid": {}, "tid": {tid}"#, log.rank + 1), log.rank);
-            let cut = if log.spans.len() == MOST_SPANS { " (cut short)" } else { "" };
+            let rank = log.rank;
+            let row = format!(r#""pid": {}, "tid": {tid}"#, rank + 1);
+            let cut = if log.spans.len() == MAX_SPANS { " (cut short)" } else { "" };
             let label = quoted(&format!("{}{cut}", log.label))?;
             let naming = format!(r#"{{"ph": "M", {row}, "name": "#);
             writeln!(out, "{}", if tid == first_row { "" } else { "," })?;
             writeln!(out, r#"{naming}"process_name", "args": {{"name": "rank {rank}"}}}},"#)?;
             write!(out, r#"{naming}"thread_name", "args": {{"name": {label}}}}}"#)?;
-            for &(entry, start, length, bytes) in &log.spans {
-                let (name, kind) =
-                    (quoted(&log.entries[entry].name)?, log.entries[entry].activity.name());
+            for &TraceSpan { entry, start, length, bytes } in &log.spans {
+                let name = quoted(&log.entries[entry].name)?;
+                let kind = log.entries[entry].activity.name();
                 let [start, length] = [start - origin, length].map(microseconds);
                 writeln!(out, ",")?;
                 write!(out, r#"{{"ph": "X", {row}, "name": {name}, "cat": "{kind}", "#)?;

@@ -7,7 +7,7 @@ use crate::recorder::Detail;
 use crate::{Activity, ProfileEntry, lock};
 
 /// The spans that a row keeps for the trace, in 32 MiB. The table counts the later ones too.
-pub(crate) const MOST_SPANS: usize = 1 << 20;
+pub(crate) const MAX_SPANS: usize = 1 << 20;
 
 /// One stretch of work.
 #[derive(Clone, Copy, Debug)]
@@ -22,15 +22,23 @@ pub struct Sample<'a> {
     pub time: Duration,
 }
 
-/// The place of an entry, the start since 1970 and the length in nanoseconds, and the bytes.
-pub(crate) type TimedCall = (usize, u64, u64, u64);
+/// A sample as the trace keeps it. Times are in nanoseconds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TraceSpan {
+    /// The place of its entry in the log.
+    pub(crate) entry: usize,
+    /// Since 1970.
+    pub(crate) start: u64,
+    pub(crate) length: u64,
+    pub(crate) bytes: u64,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Log {
     pub(crate) rank: usize,
     pub(crate) label: String,
     pub(crate) entries: Vec<ProfileEntry>,
-    pub(crate) spans: Vec<TimedCall>,
+    pub(crate) spans: Vec<TraceSpan>,
 }
 
 impl Log {
@@ -63,8 +71,9 @@ impl Track {
         entry.calls += calls;
         entry.bytes = entry.bytes.saturating_add(bytes);
         entry.time += time;
-        if self.detail == Detail::Spans && log.spans.len() < MOST_SPANS {
-            log.spans.push((place, since_1970(start), time.as_nanos() as u64, bytes));
+        if self.detail == Detail::Spans && log.spans.len() < MAX_SPANS {
+            let (start, length) = (since_1970(start), time.as_nanos() as u64);
+            log.spans.push(TraceSpan { entry: place, start, length, bytes });
         }
     }
 
