@@ -10,7 +10,7 @@ use crate::OperationKind;
 
 /// One call of an operation.
 #[derive(Clone, Copy)]
-pub(crate) struct Call {
+pub(crate) struct RankCall {
     /// Where the statistics count it. The library's own calls are not counted.
     pub(crate) kind: Option<OperationKind>,
     name: &'static str,
@@ -36,7 +36,7 @@ struct Payload {
     operator: Option<fn() -> &'static str>,
 }
 
-impl Call {
+impl RankCall {
     #[track_caller]
     #[inline]
     pub(crate) fn new(kind: OperationKind) -> Self {
@@ -133,7 +133,7 @@ impl Call {
     }
 }
 
-impl fmt::Display for Call {
+impl fmt::Display for RankCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)?;
         if let Some(operator) = self.payload.and_then(|payload| payload.operator) {

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::io::Write;
 
-use crate::call::Call;
+use crate::call::RankCall;
 
 const TEXT_BYTES: usize = 496;
 
 /// Only numbers and no padding, so any bytes that arrive make a label.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Label {
+pub(crate) struct CallLabel {
     /// Equal for calls that belong together.
     pub(crate) fingerprint: u64,
     /// The size of the message, if the call is a send.
@@ -19,8 +19,8 @@ pub(crate) struct Label {
     text: [u8; TEXT_BYTES],
 }
 
-impl Label {
-    pub(crate) fn new(call: &Call, bytes: usize) -> Self {
+impl CallLabel {
+    pub(crate) fn new(call: &RankCall, bytes: usize) -> Self {
         let mut text = [0; TEXT_BYTES];
         // It fails only by cutting the text short.
         let _ = write!(&mut text[..], "{call}");
@@ -28,7 +28,7 @@ impl Label {
     }
 }
 
-impl fmt::Display for Label {
+impl fmt::Display for CallLabel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(String::from_utf8_lossy(&self.text).trim_end_matches('\0'))
     }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use isofold_core::Result;
 
 use crate::World;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::Engine;
 use crate::world::Link;
 
@@ -130,9 +130,8 @@ impl World {
     pub fn wait_some<R>(&self, requests: &mut [Option<Request<R>>]) -> Result<Vec<(usize, R)>> {
         let engine = &self.link.engine;
         if requests.iter().flatten().any(|request| !Rc::ptr_eq(&request.link.engine, engine)) {
-            return Err(
-                self.refuse(&Call::internal("wait_some"), "a request comes from another launch")
-            );
+            return Err(self
+                .refuse(&RankCall::internal("wait_some"), "a request comes from another launch"));
         }
         let began = Instant::now();
         engine.borrow_mut().wait_until(|engine| {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use isofold_core::{Error, ErrorKind, Placement, Result};
 
 use crate::Request;
-use crate::call::{Call, Peer};
+use crate::call::{Peer, RankCall};
 use crate::engine::{Engine, Membership, Yields};
 use crate::transport::Step;
 
@@ -101,7 +101,7 @@ impl World {
     #[inline]
     pub(crate) fn start<K: Yields<R>, R>(
         &self,
-        call: Call,
+        call: RankCall,
         bytes: usize,
         prepare: impl FnOnce(&mut K) -> Result<Step<'_>>,
     ) -> Result<Request<R>> {
@@ -117,7 +117,7 @@ impl World {
 
     /// An error in this rank's own arguments.
     #[cold]
-    pub(crate) fn refuse(&self, call: &Call, problem: impl fmt::Display) -> Error {
+    pub(crate) fn refuse(&self, call: &RankCall, problem: impl fmt::Display) -> Error {
         Error::new(
             ErrorKind::InvalidArgument,
             format!("{} on rank {} at {}: {problem}", call.name(), self.rank(), call.site()),
@@ -126,7 +126,7 @@ impl World {
 
     /// Checks a rank that the call names as its `role`.
     #[inline]
-    pub(crate) fn check_rank(&self, call: &Call, role: &str, rank: usize) -> Result<u32> {
+    pub(crate) fn check_rank(&self, call: &RankCall, role: &str, rank: usize) -> Result<u32> {
         if rank < self.size() {
             return Ok(rank as u32);
         }
@@ -137,7 +137,7 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn rooted(&self, call: Call, root: usize) -> Result<Call> {
+    pub(crate) fn rooted(&self, call: RankCall, root: usize) -> Result<RankCall> {
         Ok(call.with_peer(Peer::Root(self.check_rank(&call, "root", root)?)))
     }
 }

@@ -8,7 +8,7 @@ use isofold::ErrorKind;
 use isofold::prelude::*;
 
 use super::compare::{Bits, compare};
-use super::operands::{Operand, pairs, random};
+use super::operands::{FloatOperand, pairs, random};
 
 /// A helper that gives each of these expressions, a kernel that calls it, and their text.
 macro_rules! expressions {
@@ -92,13 +92,13 @@ fn check<A: Pod + Debug, T: Bits + Pod, const N: usize>(
     })
 }
 
-pub(super) fn arithmetic<T: Operand>(queue: &RunQueue) -> Result<usize> {
+pub(super) fn arithmetic<T: FloatOperand>(queue: &RunQueue) -> Result<usize> {
     check(queue, &pairs::<T>(), ARITHMETIC, arithmetic_of, |out, pairs| {
         queue.launch(0..pairs.len(), check_arithmetic::<T>(out, pairs))
     })
 }
 
-pub(super) fn math<T: Operand>(queue: &RunQueue) -> Result<usize> {
+pub(super) fn math<T: FloatOperand>(queue: &RunQueue) -> Result<usize> {
     check(queue, &pairs::<T>(), MATH, math_of, |out, pairs| {
         queue.launch(0..pairs.len(), check_math::<T>(out, pairs))
     })

@@ -10,14 +10,14 @@ use super::sums::cases;
 const LENGTHS: [usize; 3] = [10, 500, 5000];
 
 /// The terms of each case, one case after another.
-struct Terms {
+struct JoinedCases {
     values: NumArray<f64>,
     offsets: Vec<usize>,
 }
 
 fn check(
     queue: &RunQueue,
-    sum_into: impl Fn(&mut NumArray<f64>, &Terms) -> isofold::Result<()>,
+    sum_into: impl Fn(&mut NumArray<f64>, &JoinedCases) -> isofold::Result<()>,
 ) -> Result<usize> {
     let cases = Vec::from_iter(LENGTHS.into_iter().flat_map(cases::<f64>));
     let (mut values, mut offsets) = (Vec::new(), vec![0]);
@@ -26,7 +26,7 @@ fn check(
         offsets.push(values.len());
     }
     let mut sums = NumArray::zeros(queue, cases.len())?;
-    sum_into(&mut sums, &Terms { values: NumArray::from_slice(queue, &values)?, offsets })?;
+    sum_into(&mut sums, &JoinedCases { values: NumArray::from_slice(queue, &values)?, offsets })?;
     let expected = Vec::from_iter(cases.iter().map(|case| case.sum));
     compare(&sums.to_vec()?, &expected, |place| {
         format!("{} ({} terms)", cases[place].name, cases[place].terms.len())
@@ -39,7 +39,7 @@ pub(super) fn scatters(queue: &RunQueue) -> Result<usize> {
         sums.add(places[i], values[i]);
     }
 
-    check(queue, |sums, Terms { values, offsets }| {
+    check(queue, |sums, JoinedCases { values, offsets }| {
         let places =
             (0..sums.len()).flat_map(|case| (offsets[case]..offsets[case + 1]).map(move |_| case));
         let places = NumArray::from_slice(queue, &Vec::from_iter(places))?;
@@ -50,7 +50,7 @@ pub(super) fn scatters(queue: &RunQueue) -> Result<usize> {
 }
 
 pub(super) fn segments(queue: &RunQueue) -> Result<usize> {
-    check(queue, |sums, Terms { values, offsets }| {
+    check(queue, |sums, JoinedCases { values, offsets }| {
         Reducer::new(queue)?.reduce_segments(sums, Sum, &Segments::new(queue, offsets)?, .., values)
     })
 }
@@ -65,7 +65,7 @@ pub(super) fn local_sums(queue: &RunQueue) -> Result<usize> {
         *total = sum.value();
     }
 
-    check(queue, |sums, Terms { values, offsets }| {
+    check(queue, |sums, JoinedCases { values, offsets }| {
         queue.launch(0..sums.len(), add_up(sums, &NumArray::from_slice(queue, offsets)?, values))
     })
 }

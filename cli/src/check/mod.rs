@@ -18,9 +18,9 @@ use crate::devices::absences;
 use crate::output::print;
 
 /// A check fails with what differs, and passes with the number of values that it has compared.
-type Check = fn(&RunQueue) -> Result<usize>;
+type CheckFn = fn(&RunQueue) -> Result<usize>;
 
-const CHECKS: &[(&str, Check)] = &[
+const CHECKS: &[(&str, CheckFn)] = &[
     ("sums of f64", sums::of_f64),
     ("sums of f32", sums::of_f32),
     ("dot products", sums::of_products),

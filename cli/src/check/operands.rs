@@ -9,7 +9,7 @@ use isofold::Float;
 use super::compare::Bits;
 
 /// `f32` or `f64`.
-pub(super) trait Operand: Float + Pod + Bits + Into<f64> {
+pub(super) trait FloatOperand: Float + Pod + Bits + Into<f64> {
     /// The binades of the subnormal and the normal numbers.
     const EXPONENTS: Range<i32>;
     const PRECISION: i32;
@@ -19,7 +19,7 @@ pub(super) trait Operand: Float + Pod + Bits + Into<f64> {
 
 macro_rules! operands {
     ($($type:ident)*) => {$(
-        impl Operand for $type {
+        impl FloatOperand for $type {
             const EXPONENTS: Range<i32> = $type::MIN_EXP - Self::PRECISION..$type::MAX_EXP;
             const PRECISION: i32 = $type::MANTISSA_DIGITS as i32;
 
@@ -41,7 +41,11 @@ pub(super) fn power_of_two(exponent: i32) -> f64 {
 }
 
 /// Numbers of either sign with full mantissas, from these binades.
-pub(super) fn random<T: Operand>(rng: &mut Rng, count: usize, exponents: Range<i32>) -> Vec<T> {
+pub(super) fn random<T: FloatOperand>(
+    rng: &mut Rng,
+    count: usize,
+    exponents: Range<i32>,
+) -> Vec<T> {
     let mut number = || {
         let sign = if rng.bool() { 1.0 } else { -1.0 };
         sign * (1.0 + rng.f64() * 0.999) * power_of_two(rng.i32(exponents.clone()))
@@ -50,7 +54,7 @@ pub(super) fn random<T: Operand>(rng: &mut Rng, count: usize, exponents: Range<i
 }
 
 /// Zeros, ties, and the ends of each range, with both signs.
-pub(super) fn special<T: Operand>() -> Vec<T> {
+pub(super) fn special<T: FloatOperand>() -> Vec<T> {
     let Range { start: least, end } = T::EXPONENTS;
     let whole = power_of_two(T::PRECISION - 1);
     let powers = [least, least + T::PRECISION - 1, 31, 63, end - 1].map(power_of_two);
@@ -59,7 +63,7 @@ pub(super) fn special<T: Operand>() -> Vec<T> {
 }
 
 /// Every pair of special numbers, and then random pairs: near 1, and of any size.
-pub(super) fn pairs<T: Operand>() -> Vec<[T; 2]> {
+pub(super) fn pairs<T: FloatOperand>() -> Vec<[T; 2]> {
     let (special, mut rng) = (special::<T>(), Rng::with_seed(1));
     let mut pairs: Vec<_> =
         special.iter().flat_map(|&a| special.iter().map(move |&b| [a, b])).collect();

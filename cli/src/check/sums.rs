@@ -8,19 +8,19 @@ use isofold::prelude::*;
 use isofold::{Element, reduce};
 
 use super::compare::compare;
-use super::operands::{Operand, power_of_two, random, special};
+use super::operands::{FloatOperand, power_of_two, random, special};
 
 /// Enough for many groups of a GPU, and odd, so that the last is not full.
 const MANY: usize = 50_001;
 
-pub(super) struct Case<T> {
+pub(super) struct KnownSum<T> {
     pub(super) name: &'static str,
     pub(super) terms: Vec<T>,
     pub(super) sum: T,
 }
 
 /// Most have about `many` terms: the few that make the sum, among pairs that cancel.
-pub(super) fn cases<T: Operand>(many: usize) -> Vec<Case<T>> {
+pub(super) fn cases<T: FloatOperand>(many: usize) -> Vec<KnownSum<T>> {
     let mut rng = Rng::with_seed(2);
     let (least, top) = (power_of_two(T::EXPONENTS.start), power_of_two(T::EXPONENTS.end - 1));
     let (half, infinity) = (power_of_two(-T::PRECISION), f64::INFINITY);
@@ -30,7 +30,7 @@ pub(super) fn cases<T: Operand>(many: usize) -> Vec<Case<T>> {
         terms.extend(terms.clone().into_iter().map(|term| T::nearest(-term.into())));
         terms.extend(rest.iter().copied().map(T::nearest));
         rng.shuffle(&mut terms);
-        Case { name, terms, sum: T::nearest(sum) }
+        KnownSum { name, terms, sum: T::nearest(sum) }
     };
     vec![
         case("no terms", &[], 0.0, 0..0),
@@ -53,13 +53,13 @@ pub(super) fn cases<T: Operand>(many: usize) -> Vec<Case<T>> {
     ]
 }
 
-fn check<T: Operand>(
+fn check<T: FloatOperand>(
     queue: &RunQueue,
     sum: impl Fn(&mut Reducer, &NumArray<T>) -> isofold::Result<T>,
 ) -> Result<usize> {
     let cases = cases::<T>(MANY);
     let mut reducer = Reducer::new(queue)?;
-    let mut of = |case: &Case<T>| sum(&mut reducer, &NumArray::from_slice(queue, &case.terms)?);
+    let mut of = |case: &KnownSum<T>| sum(&mut reducer, &NumArray::from_slice(queue, &case.terms)?);
     let found = cases.iter().map(&mut of).collect::<isofold::Result<Vec<_>>>()?;
     let expected: Vec<_> = cases.iter().map(|case| case.sum).collect();
     compare(&found, &expected, |place| cases[place].name.to_owned())

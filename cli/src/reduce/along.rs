@@ -9,18 +9,18 @@ use isofold::{ExactSumArray, NumArray, World};
 use super::agree;
 use super::block_reducer::BlockReducer;
 use super::blocks::{Blocks, MarkedAxis};
-use super::npy::{Field, as_tuple, element_count};
-use super::number::Number;
-use super::progress::Progress;
+use super::element::FieldElement;
+use super::npy::{FieldFile, as_tuple, element_count};
+use super::progress::DelayedProgress;
 use super::tiling::share_of;
 use super::transpose::reverse_axes;
-use super::work::Work;
+use super::work::RankWork;
 use crate::replace::{save_npy, writable};
 
 /// Gives `None` after a failure that has been printed.
-pub(super) fn sum<T: Number>(
+pub(super) fn sum<T: FieldElement>(
     world: &World,
-    work: &Work,
+    work: &RankWork,
     axes: &[i64],
     out: &Path,
     capacity: usize,
@@ -54,7 +54,7 @@ pub(super) fn sum<T: Number>(
 }
 
 /// The field's axes, of which the `chosen` are summed.
-fn marked_axes(field: &Field, chosen: &[i64]) -> Result<Vec<MarkedAxis>> {
+fn marked_axes(field: &FieldFile, chosen: &[i64]) -> Result<Vec<MarkedAxis>> {
     let mut axes =
         Vec::from_iter(field.shape.iter().map(|&extent| MarkedAxis { extent, is_summed: false }));
     for &axis in chosen {
@@ -70,20 +70,24 @@ fn marked_axes(field: &Field, chosen: &[i64]) -> Result<Vec<MarkedAxis>> {
 }
 
 /// Zeros for the sums, if they can be held and saved.
-fn room_for<T: Number>(shape: &[u64], field: &Field, out: &Path) -> Result<Vec<T>> {
+fn room_for<T: FieldElement>(shape: &[u64], field: &FieldFile, out: &Path) -> Result<Vec<T>> {
     ensure!(writable(out)? != fs::canonicalize(&field.path)?, "--out names the field itself");
     bytemuck::try_zeroed_vec(element_count(shape) as usize)
         .map_err(|()| anyhow!("there is no room for sums of shape {}", as_tuple(shape)))
 }
 
 /// The results of this rank's team, if it is the first of that team, in the file's order.
-fn sum_share<T: Number>(world: &World, work: &Work, blocks: &Blocks) -> Result<Option<Vec<T>>> {
+fn sum_share<T: FieldElement>(
+    world: &World,
+    work: &RankWork,
+    blocks: &Blocks,
+) -> Result<Option<Vec<T>>> {
     let teams = blocks.len().min(world.size() as u64) as usize;
     let own_team = world.rank() * teams / world.size();
     let team = world.split(own_team, world.rank())?;
     let own = share_of(blocks.len(), own_team, teams);
     let tiles = share_of(blocks.tiles_per_block(), team.rank(), team.size());
-    let progress = Progress::new((own.end - own.start) * (tiles.end - tiles.start), world);
+    let progress = DelayedProgress::new((own.end - own.start) * (tiles.end - tiles.start), world);
     let mut results = Vec::new();
     let mut keep = |sums: ExactSumArray<T>| -> Result<()> {
         let mut rounded = NumArray::zeros(sums.queue(), sums.len())?;

@@ -6,11 +6,11 @@ use anyhow::Result;
 use isofold::{ExactSumArray, MemoryKind, NumArray, Reducer};
 
 use super::blocks::Blocks;
-use super::number::Number;
-use super::progress::Progress;
+use super::element::FieldElement;
+use super::progress::DelayedProgress;
 use super::reader::TileReader;
-use super::tiling::Tile;
-use super::work::Work;
+use super::tiling::FieldTile;
+use super::work::RankWork;
 
 pub(super) struct BlockReducer<'a, T> {
     blocks: &'a Blocks,
@@ -21,12 +21,16 @@ pub(super) struct BlockReducer<'a, T> {
     staging: NumArray<T>,
     /// Where a device sums them.
     resident: Option<NumArray<T>>,
-    progress: Progress,
+    progress: DelayedProgress,
     tiles_done: u64,
 }
 
-impl<'a, T: Number> BlockReducer<'a, T> {
-    pub(super) fn new(work: &'a Work, blocks: &'a Blocks, progress: Progress) -> Result<Self> {
+impl<'a, T: FieldElement> BlockReducer<'a, T> {
+    pub(super) fn new(
+        work: &'a RankWork,
+        blocks: &'a Blocks,
+        progress: DelayedProgress,
+    ) -> Result<Self> {
         let queue = work.runner.queue()?;
         let field = &work.fields[0];
         let buffer = |kind| NumArray::zeros_in(&queue, blocks.shape, kind);
@@ -47,7 +51,7 @@ impl<'a, T: Number> BlockReducer<'a, T> {
         let mut sums = ExactSumArray::new(self.reducer.queue(), self.blocks.results(block))?;
         for tile in tiles {
             let (start, first) = self.blocks.tile(block, tile);
-            self.read(&Tile::run(self.count, start, first * second * third))?;
+            self.read(&FieldTile::run(self.count, start, first * second * third))?;
             if let Some(resident) = &mut self.resident {
                 resident.slice_mut(..first).copy_from(self.staging.slice(..first))?;
             }
@@ -59,7 +63,7 @@ impl<'a, T: Number> BlockReducer<'a, T> {
         Ok(sums)
     }
 
-    fn read(&mut self, tile: &Tile) -> Result<()> {
+    fn read(&mut self, tile: &FieldTile) -> Result<()> {
         let values = &mut self.staging.write()?[..tile.len()];
         self.reader.read(tile, values)?;
         if let Some(order) = &self.blocks.order {

@@ -12,7 +12,7 @@ pub(super) struct MarkedAxis {
 
 /// Neighbouring axes of one kind, as the file stores them.
 #[derive(Clone, Copy)]
-struct Axis {
+struct JoinedAxis {
     extent: u64,
     /// In the file.
     stride: u64,
@@ -21,7 +21,7 @@ struct Axis {
 
 pub(super) struct Blocks {
     /// The axes that a tile does not hold whole, the fastest first. That one counts steps.
-    outer: Vec<Axis>,
+    outer: Vec<JoinedAxis>,
     /// The extent of the axis that is cut.
     length: u64,
     /// The largest tile, of which the first axis is the one that is cut.
@@ -41,7 +41,8 @@ impl Blocks {
         let mut outer = inner.split_off(slowest_that_fits.unwrap_or(0));
         let cut = outer[0];
         let step = cut.extent.min(capacity as u64 / cut.stride);
-        outer[0] = Axis { extent: cut.extent.div_ceil(step), stride: step * cut.stride, ..cut };
+        outer[0] =
+            JoinedAxis { extent: cut.extent.div_ceil(step), stride: step * cut.stride, ..cut };
 
         let [second, third] = match inner[..] {
             [fastest, next] => [next, fastest]
@@ -85,24 +86,24 @@ impl Blocks {
 }
 
 /// Joins neighbours of one kind, and drops axes of one element. Gives at least one, fastest first.
-fn join(axes: &[MarkedAxis]) -> Vec<Axis> {
-    let mut joined = Vec::<Axis>::new();
+fn join(axes: &[MarkedAxis]) -> Vec<JoinedAxis> {
+    let mut joined = Vec::<JoinedAxis>::new();
     let mut stride = 1;
     for &MarkedAxis { extent, is_summed } in axes.iter().rev().filter(|axis| axis.extent > 1) {
         match joined.last_mut() {
             Some(last) if last.is_summed == is_summed => last.extent *= extent,
-            _ => joined.push(Axis { extent, stride, is_summed }),
+            _ => joined.push(JoinedAxis { extent, stride, is_summed }),
         }
         stride *= extent;
     }
     if joined.is_empty() {
-        joined.push(Axis { extent: 1, stride, is_summed: true });
+        joined.push(JoinedAxis { extent: 1, stride, is_summed: true });
     }
     joined
 }
 
 /// The places of all the terms of the first result, then those of the second, and so on.
-fn by_result(axes: &[Axis]) -> Vec<usize> {
+fn by_result(axes: &[JoinedAxis]) -> Vec<usize> {
     let terms_of = |result| {
         let first = offset(axes, false, result);
         (0..count(axes, true)).map(move |term| (first + offset(axes, true, term)) as usize)
@@ -110,13 +111,13 @@ fn by_result(axes: &[Axis]) -> Vec<usize> {
     (0..count(axes, false)).flat_map(terms_of).collect()
 }
 
-fn count(axes: &[Axis], is_summed: bool) -> u64 {
+fn count(axes: &[JoinedAxis], is_summed: bool) -> u64 {
     axes.iter().filter(|axis| axis.is_summed == is_summed).map(|axis| axis.extent).product()
 }
 
 /// What an index, counted through the axes of one kind, adds to a place in the file.
-fn offset(axes: &[Axis], is_summed: bool, index: u64) -> u64 {
-    let split = |(offset, rest), axis: &Axis| {
+fn offset(axes: &[JoinedAxis], is_summed: bool, index: u64) -> u64 {
+    let split = |(offset, rest), axis: &JoinedAxis| {
         (offset + rest % axis.extent * axis.stride, rest / axis.extent)
     };
     axes.iter().filter(|axis| axis.is_summed == is_summed).fold((0, index), split).0

@@ -3,8 +3,8 @@
 mod along;
 mod block_reducer;
 mod blocks;
+mod element;
 mod npy;
-mod number;
 mod progress;
 mod reader;
 mod report;
@@ -23,13 +23,13 @@ use anyhow::Result;
 use clap::Args;
 use isofold::{Launcher, Max, Min, Reduction, Sum, World};
 
-use self::npy::Kind::{Float, Signed, Unsigned};
-use self::number::Number;
-use self::report::Report;
+use self::element::FieldElement;
+use self::npy::ElementKind::{Float, Signed, Unsigned};
+use self::report::ReduceReport;
 use self::stream::{Operators, Totals};
-use self::tile_queue::Share;
+use self::tile_queue::TileQueue;
 use self::tiling::Tiling;
-use self::work::Work;
+use self::work::RankWork;
 use crate::output;
 
 #[derive(Args)]
@@ -71,8 +71,10 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 }
 
 /// The report, or `None` after a failure that has been printed.
-fn reduce(world: &World, options: &Options) -> Result<Option<Report>> {
-    let Some(work) = agree(world, Work::open(options, world.placement()))? else { return Ok(None) };
+fn reduce(world: &World, options: &Options) -> Result<Option<ReduceReport>> {
+    let Some(work) = agree(world, RankWork::open(options, world.placement()))? else {
+        return Ok(None);
+    };
     let element = work.fields[0].element;
     let typed = match (element.kind, element.bytes) {
         (Signed, 1) => reduce_as::<i8>,
@@ -89,13 +91,17 @@ fn reduce(world: &World, options: &Options) -> Result<Option<Report>> {
     typed(world, &work, options)
 }
 
-fn reduce_as<T: Number>(world: &World, work: &Work, options: &Options) -> Result<Option<Report>>
+fn reduce_as<T: FieldElement>(
+    world: &World,
+    work: &RankWork,
+    options: &Options,
+) -> Result<Option<ReduceReport>>
 where
     Operators: Reduction<Totals<T>, Output = Totals<T>>,
 {
     // Ranks may have different devices, and must still cut the field in the same way.
     let capacity = world.all_reduce_one(Min, work.tile_capacity())?.wait()?;
-    let report = |results| Report {
+    let report = |results| ReduceReport {
         count: work.fields[0].count,
         device: work.runner.device().id(),
         ranks: world.size(),
@@ -106,7 +112,7 @@ where
         return Ok(saved.map(|()| report(Vec::new())));
     }
     let tiling = Tiling::new(work.axes(), capacity, world.size());
-    let tiles = Share::new(&tiling, world);
+    let tiles = TileQueue::new(&tiling, world);
     let Some(local) = agree(world, stream::reduce::<T>(work, tiles))? else { return Ok(None) };
     let totals = world.all_reduce_one((Sum, Min, Max, Sum), local)?.wait()?;
     let values = <[T; 4]>::from(<Operators as Reduction<T>>::finish(&totals));

@@ -21,7 +21,7 @@ const MAX_BRACKETS: usize = 4;
 const SUPPORTED: &str = "isofold reads int8 to int64, uint8 to uint64, float32 and float64";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ElementKind {
     Signed,
     Unsigned,
     Float,
@@ -30,23 +30,23 @@ pub(super) enum Kind {
 /// An element type, whatever its byte order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct ElementType {
-    pub(super) kind: Kind,
+    pub(super) kind: ElementKind,
     pub(super) bytes: usize,
 }
 
 impl fmt::Display for ElementType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.kind {
-            Kind::Signed => "int",
-            Kind::Unsigned => "uint",
-            Kind::Float => "float",
+            ElementKind::Signed => "int",
+            ElementKind::Unsigned => "uint",
+            ElementKind::Float => "float",
         };
         write!(f, "{kind}{}", 8 * self.bytes)
     }
 }
 
 /// A file that holds every element that its header claims.
-pub(super) struct Field {
+pub(super) struct FieldFile {
     pub(super) path: PathBuf,
     pub(super) element: ElementType,
     /// The byte order is not this machine's.
@@ -58,7 +58,7 @@ pub(super) struct Field {
     pub(super) offset: u64,
 }
 
-impl Field {
+impl FieldFile {
     pub(super) fn open(path: &Path) -> Result<Self> {
         Self::read(path).with_context(|| path.display().to_string())
     }
@@ -174,9 +174,9 @@ fn parse_descr(descr: &str) -> Option<(ElementType, bool)> {
     let foreign_order = if cfg!(target_endian = "little") { '>' } else { '<' };
     let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
     let (kind, digit) = match *code.as_bytes() {
-        [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, digit),
-        [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, digit),
-        [b'f', digit @ (b'4' | b'8')] => (Kind::Float, digit),
+        [b'i', digit @ (b'1' | b'2' | b'4' | b'8')] => (ElementKind::Signed, digit),
+        [b'u', digit @ (b'1' | b'2' | b'4' | b'8')] => (ElementKind::Unsigned, digit),
+        [b'f', digit @ (b'4' | b'8')] => (ElementKind::Float, digit),
         _ => return None,
     };
     Some((ElementType { kind, bytes: usize::from(digit - b'0') }, descr.starts_with(foreign_order)))

@@ -8,12 +8,12 @@ use isofold::World;
 use super::tuning::PROGRESS_DELAY;
 
 /// Draws on standard error if that is a terminal, and is erased when dropped.
-pub(super) struct Progress {
+pub(super) struct DelayedProgress {
     bar: ProgressBar,
     start: Instant,
 }
 
-impl Progress {
+impl DelayedProgress {
     /// Shares are alike, so the last rank's, which is never empty, stands for them all.
     pub(super) fn new(length: u64, world: &World) -> Self {
         let is_last = world.rank() + 1 == world.size();

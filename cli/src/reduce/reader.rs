@@ -5,25 +5,25 @@ use std::io::{Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result};
 
-use super::npy::Field;
-use super::number::Number;
-use super::tiling::Tile;
+use super::element::FieldElement;
+use super::npy::FieldFile;
+use super::tiling::FieldTile;
 use super::transpose::reverse_axes;
 
 pub(super) struct TileReader<'a, T> {
-    field: &'a Field,
+    field: &'a FieldFile,
     file: File,
     /// For a file in the opposite order, room for a tile as it is stored.
     stored: Option<Vec<T>>,
 }
 
-impl<'a, T: Number> TileReader<'a, T> {
-    pub(super) fn open(field: &'a Field, transposed: bool) -> Result<Self> {
+impl<'a, T: FieldElement> TileReader<'a, T> {
+    pub(super) fn open(field: &'a FieldFile, transposed: bool) -> Result<Self> {
         let file = File::open(&field.path).with_context(|| field.path.display().to_string())?;
         Ok(Self { field, file, stored: transposed.then(Vec::new) })
     }
 
-    pub(super) fn read(&mut self, tile: &Tile, values: &mut [T]) -> Result<()> {
+    pub(super) fn read(&mut self, tile: &FieldTile, values: &mut [T]) -> Result<()> {
         if let Some(stored) = &mut self.stored {
             stored.resize(values.len(), T::zeroed());
             read_runs(self.field, &self.file, &tile.transposed(), stored)?;
@@ -38,10 +38,10 @@ impl<'a, T: Number> TileReader<'a, T> {
     }
 }
 
-fn read_runs<T: Number>(
-    field: &Field,
+fn read_runs<T: FieldElement>(
+    field: &FieldFile,
     mut file: &File,
-    tile: &Tile,
+    tile: &FieldTile,
     values: &mut [T],
 ) -> Result<()> {
     let (length, starts) = tile.runs();

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::output::columns;
 
-pub(super) struct Report {
+pub(super) struct ReduceReport {
     pub(super) count: u64,
     pub(super) device: DeviceId,
     pub(super) ranks: usize,
@@ -13,7 +13,7 @@ pub(super) struct Report {
     pub(super) results: Vec<[String; 3]>,
 }
 
-impl Report {
+impl ReduceReport {
     pub(super) fn table(&self) -> String {
         let fact = |name: &str, value: String| [name.to_owned(), value, String::new()];
         let facts = [

@@ -5,17 +5,17 @@ use std::{mem, panic, thread};
 use anyhow::Result;
 use isofold::{Max, MemoryKind, Min, NumArray, Reducer, Reduction, Sum};
 
-use super::number::Number;
+use super::element::FieldElement;
 use super::reader::TileReader;
-use super::tile_queue::Share;
-use super::work::Work;
+use super::tile_queue::TileQueue;
+use super::work::RankWork;
 
 /// The sum, the minimum, the maximum and the dot product.
 pub(super) type Operators = (Sum, Min, Max, Sum);
 pub(super) type Totals<T> = <Operators as Reduction<T>>::Partial;
 
 /// The totals of a rank's share.
-pub(super) fn reduce<T: Number>(work: &Work, tiles: Share<'_>) -> Result<Totals<T>> {
+pub(super) fn reduce<T: FieldElement>(work: &RankWork, tiles: TileQueue<'_>) -> Result<Totals<T>> {
     let run = || stream::<T>(work, &tiles).inspect_err(|_| tiles.abandon());
     thread::scope(|scope| {
         let others = (1..tiles.len().min(work.streams as u64))
@@ -30,7 +30,7 @@ pub(super) fn reduce<T: Number>(work: &Work, tiles: Share<'_>) -> Result<Totals<
     })
 }
 
-fn stream<T: Number>(work: &Work, tiles: &Share<'_>) -> Result<Totals<T>> {
+fn stream<T: FieldElement>(work: &RankWork, tiles: &TileQueue<'_>) -> Result<Totals<T>> {
     let queue = work.runner.queue()?;
     let (mut reducer, mut dot_reducer) = (Reducer::new(&queue)?, Reducer::new(&queue)?);
     let mut readers = Vec::new();

@@ -5,20 +5,20 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use isofold::World;
 
-use super::progress::Progress;
-use super::tiling::{Tile, Tiling};
+use super::progress::DelayedProgress;
+use super::tiling::{FieldTile, Tiling};
 
-pub(super) struct Share<'a> {
+pub(super) struct TileQueue<'a> {
     tiling: &'a Tiling,
     tiles: Range<u64>,
     taken: AtomicU64,
-    progress: Progress,
+    progress: DelayedProgress,
 }
 
-impl<'a> Share<'a> {
+impl<'a> TileQueue<'a> {
     pub(super) fn new(tiling: &'a Tiling, world: &World) -> Self {
         let tiles = tiling.share(world.rank(), world.size());
-        let progress = Progress::new(tiles.end - tiles.start, world);
+        let progress = DelayedProgress::new(tiles.end - tiles.start, world);
         Self { tiling, tiles, taken: AtomicU64::new(0), progress }
     }
 
@@ -30,7 +30,7 @@ impl<'a> Share<'a> {
         self.tiling.capacity()
     }
 
-    pub(super) fn take(&self) -> Option<Tile> {
+    pub(super) fn take(&self) -> Option<FieldTile> {
         let taken = self.taken.fetch_add(1, Relaxed);
         self.progress.show(taken);
         (taken < self.len()).then(|| self.tiling.tile(self.tiles.start + taken))

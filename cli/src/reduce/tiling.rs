@@ -7,12 +7,12 @@ use std::ops::Range;
 
 /// A box of elements.
 #[derive(Clone, Debug)]
-pub(super) struct Tile {
-    axes: Vec<Axis>,
+pub(super) struct FieldTile {
+    axes: Vec<TileAxis>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Axis {
+struct TileAxis {
     /// The whole field's length along this axis.
     length: u64,
     start: u64,
@@ -59,16 +59,20 @@ impl Tiling {
         share_of(tiles, rank, ranks)
     }
 
-    pub(super) fn tile(&self, mut index: u64) -> Tile {
+    pub(super) fn tile(&self, mut index: u64) -> FieldTile {
         let mut axes = Vec::with_capacity(self.shape.len());
         for (&length, &extent) in self.shape.iter().zip(&self.extents).rev() {
             let along = length.div_ceil(extent as u64);
             let start = index % along * extent as u64;
-            axes.push(Axis { length, start, extent: (length - start).min(extent as u64) as usize });
+            axes.push(TileAxis {
+                length,
+                start,
+                extent: (length - start).min(extent as u64) as usize,
+            });
             index /= along;
         }
         axes.reverse();
-        Tile { axes }
+        FieldTile { axes }
     }
 }
 
@@ -94,10 +98,10 @@ fn first_cut(
     None
 }
 
-impl Tile {
+impl FieldTile {
     /// Consecutive elements of a field of `length`.
     pub(super) fn run(length: u64, start: u64, extent: usize) -> Self {
-        Self { axes: vec![Axis { length, start, extent }] }
+        Self { axes: vec![TileAxis { length, start, extent }] }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -132,7 +136,7 @@ impl Tile {
 mod tests {
     use super::*;
 
-    fn tiles(tiling: &Tiling, ranks: usize) -> impl Iterator<Item = Tile> {
+    fn tiles(tiling: &Tiling, ranks: usize) -> impl Iterator<Item = FieldTile> {
         (0..ranks).flat_map(move |rank| tiling.share(rank, ranks)).map(|index| tiling.tile(index))
     }
 
@@ -144,7 +148,7 @@ mod tests {
         }) {
             let tiling = Tiling::new(shape.to_vec(), capacity, ranks);
             assert!(tiling.capacity() <= capacity);
-            for view in [Tile::clone, Tile::transposed] {
+            for view in [FieldTile::clone, FieldTile::transposed] {
                 let mut read = Vec::new();
                 for (length, starts) in tiles(&tiling, ranks).map(|tile| view(&tile).runs()) {
                     read.extend(starts.iter().flat_map(|&start| start..start + length as u64));
@@ -167,7 +171,7 @@ mod tests {
         ];
         for shape in shapes {
             let tiling = Tiling::new(shape.to_vec(), 1 << 18, 1);
-            for view in [Tile::clone, Tile::transposed] {
+            for view in [FieldTile::clone, FieldTile::transposed] {
                 let reads: usize = tiles(&tiling, 1).map(|tile| view(&tile).runs().1.len()).sum();
                 let mean_run = shape.iter().product::<u64>() / reads as u64;
                 assert!(mean_run >= 128, "{shape:?}: {mean_run}");

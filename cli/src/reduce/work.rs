@@ -6,14 +6,14 @@ use anyhow::Result;
 use isofold::{DeviceId, MemoryKind, Placement, Runner};
 
 use super::Options;
-use super::npy::Field;
+use super::npy::FieldFile;
 use super::tuning::{
     DEVICE_MEMORY_DIVISOR, HOST_TILE_BYTES, LARGE_TILE_BYTES, MAX_DEVICE_STREAMS, MAX_HOST_STREAMS,
 };
 
-pub(super) struct Work {
+pub(super) struct RankWork {
     /// The field, and the other one for a dot product.
-    pub(super) fields: Vec<Field>,
+    pub(super) fields: Vec<FieldFile>,
     pub(super) runner: Runner,
     /// The threads that each read and reduce their own tiles.
     pub(super) streams: usize,
@@ -21,10 +21,10 @@ pub(super) struct Work {
     ranks_on_node: usize,
 }
 
-impl Work {
+impl RankWork {
     pub(super) fn open(options: &Options, placement: Placement) -> Result<Self> {
         let paths = [&options.field].into_iter().chain(&options.other);
-        let fields = paths.map(|path| Field::open(path)).collect::<Result<Vec<_>>>()?;
+        let fields = paths.map(|path| FieldFile::open(path)).collect::<Result<Vec<_>>>()?;
         if let [field, other] = &fields[..] {
             field.check_pairs_with(other)?;
         }
@@ -91,7 +91,7 @@ fn is_host(runner: &Runner) -> bool {
 }
 
 /// The lengths above one, the contiguous axis last.
-fn long_axes(field: &Field) -> Vec<u64> {
+fn long_axes(field: &FieldFile) -> Vec<u64> {
     let mut axes: Vec<_> = field.shape.iter().copied().filter(|&length| length > 1).collect();
     if field.fortran_order {
         axes.reverse();

@@ -2,9 +2,9 @@ use isofold_core::{Pod, Result};
 
 use super::Buffers;
 use super::per_rank::Counted;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::{Task, Yields};
-use crate::transport::{Pattern, Step};
+use crate::transport::{Step, StepPattern};
 use crate::{OperationKind, PerRank, Request, World};
 
 impl World {
@@ -20,7 +20,7 @@ impl World {
     #[doc(alias = "allGather")]
     #[track_caller]
     pub fn all_gather<T: Pod>(&self, values: Vec<T>) -> Result<Request<Vec<T>>> {
-        self.all_gather_as(Call::new(OperationKind::AllGather), values, Vec::new())
+        self.all_gather_as(RankCall::new(OperationKind::AllGather), values, Vec::new())
     }
 
     /// [`all_gather`](Self::all_gather) into `received`, which is resized to fit. Yields
@@ -31,13 +31,13 @@ impl World {
         values: Vec<T>,
         received: Vec<T>,
     ) -> Result<Request<(Vec<T>, Vec<T>)>> {
-        self.all_gather_as(Call::new(OperationKind::AllGather), values, received)
+        self.all_gather_as(RankCall::new(OperationKind::AllGather), values, received)
     }
 
     #[inline]
     pub(super) fn all_gather_as<T: Pod, R>(
         &self,
-        call: Call,
+        call: RankCall,
         values: Vec<T>,
         received: Vec<T>,
     ) -> Result<Request<R>>
@@ -48,7 +48,7 @@ impl World {
         self.start(
             call.moving::<T>().with_len(values.len()),
             size_of_val(&values[..]),
-            |task: &mut Buffers<T>| task.step(Pattern::AllGather, values, received, total),
+            |task: &mut Buffers<T>| task.step(StepPattern::AllGather, values, received, total),
         )
     }
 
@@ -65,13 +65,13 @@ impl World {
     #[doc(alias("allGatherVariable", "allgatherv"))]
     #[track_caller]
     pub fn all_gather_variable<T: Pod>(&self, values: Vec<T>) -> Result<Request<PerRank<T>>> {
-        let call = Call::new(OperationKind::AllGatherVariable).moving::<T>();
+        let call = RankCall::new(OperationKind::AllGatherVariable).moving::<T>();
         self.start(call, size_of_val(&values[..]), |task: &mut AllGatherVariable<T>| {
             let len = values.len();
             task.rank = self.rank();
             task.parts.begin(values, &[len], 0..self.size())?;
             let counts = &mut task.parts.counts;
-            Ok(Step::new(Pattern::AllGather, &counts.send, &mut counts.receive))
+            Ok(Step::new(StepPattern::AllGather, &counts.send, &mut counts.receive))
         })
     }
 }
@@ -97,7 +97,7 @@ impl<T: Pod> Task for AllGatherVariable<T> {
         let before: usize = self.parts.counts.receive[..self.rank].iter().sum();
         let Buffers { send, receive, receives, .. } = &mut self.parts.values;
         receive[before..][..send.len()].copy_from_slice(send);
-        Ok(Step::in_place(Pattern::AllGatherVariable(receives), receive))
+        Ok(Step::in_place(StepPattern::AllGatherVariable(receives), receive))
     }
 }
 

@@ -4,10 +4,10 @@ use isofold_core::internal::Merging;
 use isofold_core::{Reduction, Result};
 
 use super::buffers::fit_with;
-use super::columns::{ColumnTask, Columns};
-use crate::call::Call;
+use super::columns::{ColumnTask, RankColumns};
+use crate::call::RankCall;
 use crate::engine::Task;
-use crate::transport::{Combiner, Pattern, Step};
+use crate::transport::{Combiner, Step, StepPattern};
 use crate::tuning::{ALL_TO_ALL_RANKS, ALL_TO_ALL_SLICE_BYTES, PARTIAL_CHUNK_BYTES};
 use crate::{OperationKind, Request, World};
 
@@ -32,7 +32,7 @@ impl World {
         T: Copy + 'static,
         O: Reduction<T, Output = T>,
     {
-        self.all_reduce_as(Call::new(OperationKind::AllReduce), operator, values)
+        self.all_reduce_as(RankCall::new(OperationKind::AllReduce), operator, values)
     }
 
     /// [`all_reduce`](Self::all_reduce) into `results`, which is resized to fit. Yields
@@ -48,7 +48,7 @@ impl World {
         T: Copy + 'static,
         O: Reduction<T, Output = T>,
     {
-        self.all_reduce_into_as(Call::new(OperationKind::AllReduce), operator, values, results)
+        self.all_reduce_into_as(RankCall::new(OperationKind::AllReduce), operator, values, results)
     }
 
     /// [`all_reduce`](Self::all_reduce) of one value: a number, a partial, or a tuple of them in
@@ -75,7 +75,7 @@ impl World {
     {
         let _ = operator;
         self.start_on_one::<AllReduce<T, O>>(
-            Call::new(OperationKind::AllReduce).reducing::<T, O>(),
+            RankCall::new(OperationKind::AllReduce).reducing::<T, O>(),
             &value,
         )
     }
@@ -83,7 +83,7 @@ impl World {
     #[inline]
     pub(crate) fn all_reduce_as<T, O>(
         &self,
-        call: Call,
+        call: RankCall,
         _: O,
         values: Vec<T>,
     ) -> Result<Request<Vec<T>>>
@@ -96,7 +96,7 @@ impl World {
 
     pub(super) fn all_reduce_into_as<T, O>(
         &self,
-        call: Call,
+        call: RankCall,
         _: O,
         values: Vec<T>,
         results: Vec<T>,
@@ -122,20 +122,20 @@ enum ReduceStage {
 }
 
 struct AllReduce<T: 'static, O: Reduction<T>> {
-    columns: Columns<T>,
+    columns: RankColumns<T>,
     partials: Vec<O::Partial>,
     stage: ReduceStage,
 }
 
 impl<T, O: Reduction<T>> Default for AllReduce<T, O> {
     fn default() -> Self {
-        Self { columns: Columns::default(), partials: Vec::new(), stage: ReduceStage::Results }
+        Self { columns: RankColumns::default(), partials: Vec::new(), stage: ReduceStage::Results }
     }
 }
 
 impl<T: Copy, O: Reduction<T, Output = T>> AllReduce<T, O> {
     fn first_stage(&self) -> ReduceStage {
-        let Columns { size, values, .. } = &self.columns;
+        let RankColumns { size, values, .. } = &self.columns;
         let few_long_messages = (*size <= ALL_TO_ALL_RANKS && values.len() > 1)
             || size_of_val(&values[..]) / size >= ALL_TO_ALL_SLICE_BYTES;
         match O::MERGING {
@@ -158,14 +158,14 @@ impl<T: Copy, O: Reduction<T, Output = T>> AllReduce<T, O> {
             O::add(partial, term, 0);
         }
         self.stage = ReduceStage::Partials { start };
-        Ok(Step::in_place(Pattern::AllReduce(Combiner::of::<T, O>()), &mut self.partials))
+        Ok(Step::in_place(StepPattern::AllReduce(Combiner::of::<T, O>()), &mut self.partials))
     }
 }
 
 impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for AllReduce<T, O> {
     type Term = T;
 
-    fn columns(&mut self) -> &mut Columns<T> {
+    fn columns(&mut self) -> &mut RankColumns<T> {
         &mut self.columns
     }
 
@@ -176,7 +176,7 @@ impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for AllReduce<T, O> {
             ReduceStage::Results => {
                 assert_eq!(TypeId::of::<O::Partial>(), TypeId::of::<T>());
                 Ok(Step::in_place(
-                    Pattern::AllReduce(Combiner::of::<T, O>()),
+                    StepPattern::AllReduce(Combiner::of::<T, O>()),
                     &mut self.columns.values,
                 ))
             }
@@ -221,7 +221,7 @@ impl<T: Copy, O: Reduction<T, Output = T>> Task for AllReduce<T, O> {
         }
         self.stage = ReduceStage::Results;
         Ok(Step::in_place(
-            Pattern::AllGatherVariable(&self.columns.slices),
+            StepPattern::AllGatherVariable(&self.columns.slices),
             &mut self.columns.values,
         ))
     }

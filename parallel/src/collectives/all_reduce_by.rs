@@ -5,7 +5,7 @@ use std::any::type_name;
 use isofold_core::internal::{Unqualified, WithOperator};
 use isofold_core::{AnyOperator, Element, Reduction, Result};
 
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::{OperationKind, Request, World};
 
 impl World {
@@ -45,7 +45,7 @@ impl World {
     where
         for<'a> Start<'a, B>: WithOperator<T, Output = Result<Request<B>>>,
     {
-        let call = Call::new(OperationKind::AllReduce);
+        let call = RankCall::new(OperationKind::AllReduce);
         operator.dispatch(Start { world: self, call, buffers }).unwrap_or_else(|| {
             let element = Unqualified(type_name::<T>());
             Err(self
@@ -56,7 +56,7 @@ impl World {
 
 struct Start<'a, B> {
     world: &'a World,
-    call: Call,
+    call: RankCall,
     buffers: B,
 }
 

@@ -7,9 +7,9 @@ use isofold_core::internal::{Cell, Cells, Spill, Spills, exact_sum};
 use isofold_core::{ExactSum, Or, Result, Sum, Unrounded};
 
 use super::buffers::fit;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::{Task, Yields};
-use crate::transport::{Combiner, Pattern, Step};
+use crate::transport::{Combiner, Step, StepPattern};
 use crate::tuning::PARTIAL_CHUNK_BYTES;
 use crate::{OperationKind, Request, World};
 
@@ -31,25 +31,28 @@ impl World {
     pub fn all_reduce_sums<S: Unrounded>(&self, mut sums: S) -> Result<Request<S>> {
         let (items, item_cells) = sums.items_and_cells(&[]);
         let len = items * item_cells;
-        let call = Call::new(OperationKind::AllReduce).named("all_reduce_sums");
+        let call = RankCall::new(OperationKind::AllReduce).named("all_reduce_sums");
         let call = call.moving::<S::Term>().with_len(len);
         self.start(call, len * size_of::<S::Cell>(), |task: &mut AllReduceSums<S>| {
             if self.size() == 1 {
                 task.cells.clear();
-                task.stage = Stage::Complete;
+                task.stage = SumsStage::Complete;
             } else {
                 task.read_terms(&mut sums, len)?;
-                task.stage = Stage::Cells;
+                task.stage = SumsStage::Cells;
             }
             task.sums = Some(sums);
-            Ok(Step::in_place(Pattern::AllReduce(Combiner::of_cells::<S::Cell>()), &mut task.cells))
+            Ok(Step::in_place(
+                StepPattern::AllReduce(Combiner::of_cells::<S::Cell>()),
+                &mut task.cells,
+            ))
         })
     }
 }
 
 /// What the latest step merges.
 #[derive(Clone, Copy)]
-enum Stage {
+enum SumsStage {
     Cells,
     /// MPI may merge in another order on each rank, and so flag other cells.
     Flags,
@@ -63,7 +66,7 @@ enum Stage {
 
 struct AllReduceSums<S: Unrounded> {
     sums: Option<S>,
-    stage: Stage,
+    stage: SumsStage,
     cells: Vec<S::Cell>,
     flags: Vec<u64>,
     /// Kept from the start, since reading a device later could meet an unrelated fault.
@@ -79,7 +82,7 @@ impl<S: Unrounded> Default for AllReduceSums<S> {
     fn default() -> Self {
         Self {
             sums: None,
-            stage: Stage::Complete,
+            stage: SumsStage::Complete,
             cells: Vec::new(),
             flags: Vec::new(),
             own_cells: Vec::new(),
@@ -111,8 +114,8 @@ impl<S: Unrounded> AllReduceSums<S> {
         };
         self.flags.clear();
         self.flags.extend(self.cells.chunks(64).map(word));
-        self.stage = Stage::Flags;
-        Step::in_place(Pattern::AllReduce(Combiner::of::<u64, Or>()), &mut self.flags)
+        self.stage = SumsStage::Flags;
+        Step::in_place(StepPattern::AllReduce(Combiner::of::<u64, Or>()), &mut self.flags)
     }
 
     fn list_flagged(&mut self) {
@@ -128,8 +131,8 @@ impl<S: Unrounded> AllReduceSums<S> {
         self.accumulators.clear();
         self.accumulators
             .extend(chunk.map(|&cell| exact_sum(cell, self.own_cells[cell], &self.own_spills)));
-        self.stage = Stage::Accumulators { first };
-        Step::in_place(Pattern::AllReduce(Combiner::of::<f64, Sum>()), &mut self.accumulators)
+        self.stage = SumsStage::Accumulators { first };
+        Step::in_place(StepPattern::AllReduce(Combiner::of::<f64, Sum>()), &mut self.accumulators)
     }
 
     fn take_accumulators(&mut self, first: usize) {
@@ -144,33 +147,35 @@ impl<S: Unrounded> AllReduceSums<S> {
 impl<S: Unrounded> Task for AllReduceSums<S> {
     fn has_next_step(&self) -> bool {
         match self.stage {
-            Stage::Cells => S::Cell::IS_PAIR,
-            Stage::Flags => true,
-            Stage::Accumulators { first } => first + self.accumulators.len() < self.flagged.len(),
-            Stage::Complete => false,
+            SumsStage::Cells => S::Cell::IS_PAIR,
+            SumsStage::Flags => true,
+            SumsStage::Accumulators { first } => {
+                first + self.accumulators.len() < self.flagged.len()
+            }
+            SumsStage::Complete => false,
         }
     }
 
     fn next_step(&mut self) -> Result<Step<'_>> {
         Ok(match self.stage {
-            Stage::Cells => self.merge_flags(),
-            Stage::Flags => {
+            SumsStage::Cells => self.merge_flags(),
+            SumsStage::Flags => {
                 self.list_flagged();
                 self.merge_accumulators(0)
             }
-            Stage::Accumulators { first } => {
+            SumsStage::Accumulators { first } => {
                 self.take_accumulators(first);
                 self.merge_accumulators(first + self.accumulators.len())
             }
-            Stage::Complete => unreachable!("no step follows"),
+            SumsStage::Complete => unreachable!("no step follows"),
         })
     }
 
     fn complete(&mut self) -> Result<()> {
-        match replace(&mut self.stage, Stage::Complete) {
-            Stage::Complete => return Ok(()),
-            Stage::Accumulators { first } => self.take_accumulators(first),
-            Stage::Cells | Stage::Flags => {}
+        match replace(&mut self.stage, SumsStage::Complete) {
+            SumsStage::Complete => return Ok(()),
+            SumsStage::Accumulators { first } => self.take_accumulators(first),
+            SumsStage::Cells | SumsStage::Flags => {}
         }
         let sums = self.sums.as_mut().expect("the operation is open");
         *sums.spills() = take(&mut self.spills);

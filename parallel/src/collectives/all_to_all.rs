@@ -1,9 +1,9 @@
 use isofold_core::{Pod, Result};
 
 use super::Buffers;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::Yields;
-use crate::transport::Pattern;
+use crate::transport::StepPattern;
 use crate::{OperationKind, Request, World};
 
 impl World {
@@ -21,7 +21,7 @@ impl World {
     #[doc(alias = "allToAll")]
     #[track_caller]
     pub fn all_to_all<T: Pod>(&self, values: Vec<T>) -> Result<Request<Vec<T>>> {
-        self.all_to_all_as(Call::new(OperationKind::AllToAll), values, Vec::new())
+        self.all_to_all_as(RankCall::new(OperationKind::AllToAll), values, Vec::new())
     }
 
     /// [`all_to_all`](Self::all_to_all) into `received`, which is resized to fit. Yields
@@ -32,13 +32,13 @@ impl World {
         values: Vec<T>,
         received: Vec<T>,
     ) -> Result<Request<(Vec<T>, Vec<T>)>> {
-        self.all_to_all_as(Call::new(OperationKind::AllToAll), values, received)
+        self.all_to_all_as(RankCall::new(OperationKind::AllToAll), values, received)
     }
 
     #[inline]
     pub(crate) fn all_to_all_as<T: Pod, R>(
         &self,
-        call: Call,
+        call: RankCall,
         values: Vec<T>,
         received: Vec<T>,
     ) -> Result<Request<R>>
@@ -53,7 +53,7 @@ impl World {
             );
         }
         self.start(call, size_of_val(&values[..]), |task: &mut Buffers<T>| {
-            task.step(Pattern::AllToAll, values, received, len)
+            task.step(StepPattern::AllToAll, values, received, len)
         })
     }
 }

@@ -2,8 +2,8 @@ use isofold_core::{Pod, Result};
 
 use super::per_rank::{Counted, back_to_back};
 use super::{Buffers, segment};
-use crate::call::Call;
-use crate::transport::{Pattern, Segment, Step};
+use crate::call::RankCall;
+use crate::transport::{Segment, Step, StepPattern};
 use crate::{OperationKind, PerRank, Request, World};
 
 impl World {
@@ -25,12 +25,12 @@ impl World {
         values: Vec<T>,
         counts: &[usize],
     ) -> Result<Request<PerRank<T>>> {
-        self.all_to_all_variable_as(Call::new(OperationKind::AllToAllVariable), values, counts)
+        self.all_to_all_variable_as(RankCall::new(OperationKind::AllToAllVariable), values, counts)
     }
 
     pub(crate) fn all_to_all_variable_as<T: Pod>(
         &self,
-        call: Call,
+        call: RankCall,
         values: Vec<T>,
         counts: &[usize],
     ) -> Result<Request<PerRank<T>>> {
@@ -38,7 +38,7 @@ impl World {
         self.start(call.moving::<T>(), size_of_val(&values[..]), |parts: &mut Counted<T>| {
             parts.begin(values, counts, 0..self.size())?;
             back_to_back::<T>(&mut parts.values.sends, 0, counts);
-            Ok(Step::new(Pattern::AllToAll, &parts.counts.send, &mut parts.counts.receive))
+            Ok(Step::new(StepPattern::AllToAll, &parts.counts.send, &mut parts.counts.receive))
         })
     }
 
@@ -57,7 +57,7 @@ impl World {
         receive_counts: &[usize],
         receive_offsets: &[usize],
     ) -> Result<Request<(Vec<T>, Vec<T>)>> {
-        let call = Call::new(OperationKind::AllToAllVariable)
+        let call = RankCall::new(OperationKind::AllToAllVariable)
             .named("all_to_all_variable_into")
             .moving::<T>();
         let bytes = send_counts
@@ -93,7 +93,7 @@ impl World {
 
     fn lay_out<T>(
         &self,
-        call: &Call,
+        call: &RankCall,
         side: &str,
         buffer: &[T],
         counts: &[usize],
@@ -125,7 +125,7 @@ impl World {
     }
 
     /// Checks that there is a count for each rank, and that they add up to `len`.
-    pub(super) fn check_counts(&self, call: &Call, counts: &[usize], len: usize) -> Result<()> {
+    pub(super) fn check_counts(&self, call: &RankCall, counts: &[usize], len: usize) -> Result<()> {
         if counts.len() != self.size() {
             return Err(self
                 .refuse(call, format_args!("{} counts for {} ranks", counts.len(), self.size())));

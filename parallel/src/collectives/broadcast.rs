@@ -1,8 +1,8 @@
 use isofold_core::{Pod, Result};
 
 use super::Buffers;
-use crate::call::Call;
-use crate::transport::Pattern;
+use crate::call::RankCall;
+use crate::transport::StepPattern;
 use crate::{OperationKind, Request, World};
 
 impl World {
@@ -19,9 +19,9 @@ impl World {
     pub fn broadcast<T: Pod>(&self, root: usize, values: Vec<T>) -> Result<Request<Vec<T>>> {
         let len = values.len();
         let call =
-            self.rooted(Call::new(OperationKind::Broadcast).moving::<T>().with_len(len), root)?;
+            self.rooted(RankCall::new(OperationKind::Broadcast).moving::<T>().with_len(len), root)?;
         self.start(call, size_of_val(&values[..]), |task: &mut Buffers<T>| {
-            task.step(Pattern::Broadcast { root }, Vec::new(), values, len)
+            task.step(StepPattern::Broadcast { root }, Vec::new(), values, len)
         })
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use isofold_core::{Error, ErrorKind, Pod, Result};
 
 use crate::engine::{Task, Yields};
-use crate::transport::{Pattern, Segment, Step};
+use crate::transport::{Segment, Step, StepPattern};
 
 #[cold]
 fn out_of_memory<T>(len: usize) -> Error {
@@ -80,7 +80,7 @@ impl<T: Pod> Buffers<T> {
     #[inline]
     pub(super) fn step(
         &mut self,
-        pattern: Pattern<'static>,
+        pattern: StepPattern<'static>,
         send: Vec<T>,
         receive: Vec<T>,
         len: usize,
@@ -92,7 +92,7 @@ impl<T: Pod> Buffers<T> {
 
     /// The step that `sends` and `receives` describe.
     pub(crate) fn exchange(&mut self) -> Step<'_> {
-        let pattern = Pattern::Exchange { sends: &self.sends, receives: &self.receives };
+        let pattern = StepPattern::Exchange { sends: &self.sends, receives: &self.receives };
         Step::new(pattern, &self.send, &mut self.receive)
     }
 }

@@ -7,13 +7,13 @@ use std::ops::Range;
 use isofold_core::{Reduction, Result};
 
 use super::buffers::{fit_with, segment};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::{Task, Yields};
-use crate::transport::{Pattern, Segment, Step};
+use crate::transport::{Segment, Step, StepPattern};
 use crate::tuning::GATHERED_TERMS_BYTES;
 use crate::{Request, World};
 
-pub(super) struct Columns<T: 'static> {
+pub(super) struct RankColumns<T: 'static> {
     pub(super) rank: usize,
     pub(super) size: usize,
     /// This rank's terms, and in the end its results.
@@ -30,7 +30,7 @@ pub(super) struct Columns<T: 'static> {
     spare_rows: Vec<&'static [T]>,
 }
 
-impl<T> Default for Columns<T> {
+impl<T> Default for RankColumns<T> {
     fn default() -> Self {
         Self {
             rank: 0,
@@ -45,7 +45,7 @@ impl<T> Default for Columns<T> {
     }
 }
 
-impl<T: Copy> Columns<T> {
+impl<T: Copy> RankColumns<T> {
     /// Whether the whole table is small enough for every rank to take it.
     pub(super) fn is_small(&self) -> bool {
         size_of_val(&self.values[..]).saturating_mul(self.size) <= GATHERED_TERMS_BYTES
@@ -54,7 +54,7 @@ impl<T: Copy> Columns<T> {
     /// Brings every column to every rank.
     pub(super) fn gather(&mut self) -> Result<Step<'_>> {
         fit_with(&mut self.table, self.values.len() * self.size, || self.values[0])?;
-        Ok(Step::new(Pattern::AllGather, &self.values, &mut self.table))
+        Ok(Step::new(StepPattern::AllGather, &self.values, &mut self.table))
     }
 
     /// The columns that `rank` works on after [`transpose`](Self::transpose).
@@ -74,7 +74,7 @@ impl<T: Copy> Columns<T> {
             self.slices.push(segment::<T>(rank, self.slice(rank)));
             self.rows.push(segment::<T>(rank, rank * width..(rank + 1) * width));
         }
-        let pattern = Pattern::Exchange { sends: &self.slices, receives: &self.rows };
+        let pattern = StepPattern::Exchange { sends: &self.slices, receives: &self.rows };
         Ok(Step::new(pattern, &self.values, &mut self.table))
     }
 
@@ -100,7 +100,7 @@ impl<T: Copy> Columns<T> {
 pub(super) trait ColumnTask: Task + Default {
     type Term: Copy + 'static;
 
-    fn columns(&mut self) -> &mut Columns<Self::Term>;
+    fn columns(&mut self) -> &mut RankColumns<Self::Term>;
 
     fn first_step(&mut self) -> Result<Step<'_>>;
 
@@ -111,9 +111,9 @@ pub(super) trait ColumnTask: Task + Default {
 /// Runs `K` on the caller's vector, or with `ONE` on a value in a vector that the task keeps. The
 /// two are different tasks, so that neither takes the other's vector.
 #[derive(Default)]
-struct Form<K, const ONE: bool>(K);
+struct ColumnForm<K, const ONE: bool>(K);
 
-impl<K: ColumnTask, const ONE: bool> Task for Form<K, ONE> {
+impl<K: ColumnTask, const ONE: bool> Task for ColumnForm<K, ONE> {
     fn has_next_step(&self) -> bool {
         self.0.has_next_step()
     }
@@ -123,20 +123,20 @@ impl<K: ColumnTask, const ONE: bool> Task for Form<K, ONE> {
     }
 }
 
-impl<K: ColumnTask> Yields<Vec<K::Term>> for Form<K, false> {
+impl<K: ColumnTask> Yields<Vec<K::Term>> for ColumnForm<K, false> {
     fn finish(&mut self) -> Vec<K::Term> {
         self.0.conclude();
         take(&mut self.0.columns().values)
     }
 }
 
-impl<K: ColumnTask> Yields<(Vec<K::Term>, Vec<K::Term>)> for Form<K, false> {
+impl<K: ColumnTask> Yields<(Vec<K::Term>, Vec<K::Term>)> for ColumnForm<K, false> {
     fn finish(&mut self) -> (Vec<K::Term>, Vec<K::Term>) {
         (take(&mut self.0.columns().original), self.finish())
     }
 }
 
-impl<K: ColumnTask> Yields<K::Term> for Form<K, true> {
+impl<K: ColumnTask> Yields<K::Term> for ColumnForm<K, true> {
     fn finish(&mut self) -> K::Term {
         self.0.conclude();
         self.0.columns().values[0]
@@ -147,13 +147,13 @@ impl World {
     #[inline]
     pub(super) fn start_on_array<K: ColumnTask>(
         &self,
-        call: Call,
+        call: RankCall,
         values: Vec<K::Term>,
     ) -> Result<Request<Vec<K::Term>>> {
         self.start(
             call.with_len(values.len()),
             size_of_val(&values[..]),
-            |Form(task): &mut Form<K, false>| {
+            |ColumnForm(task): &mut ColumnForm<K, false>| {
                 task.columns().values = values;
                 self.first_step_of(task)
             },
@@ -162,7 +162,7 @@ impl World {
 
     pub(super) fn start_on_copy<K: ColumnTask<Term = T>, T: Copy + 'static>(
         &self,
-        call: Call,
+        call: RankCall,
         values: Vec<T>,
         mut copy: Vec<T>,
     ) -> Result<Request<(Vec<T>, Vec<T>)>> {
@@ -171,7 +171,7 @@ impl World {
         self.start(
             call.with_len(copy.len()),
             size_of_val(&copy[..]),
-            |Form(task): &mut Form<K, false>| {
+            |ColumnForm(task): &mut ColumnForm<K, false>| {
                 (task.columns().original, task.columns().values) = (values, copy);
                 self.first_step_of(task)
             },
@@ -181,15 +181,19 @@ impl World {
     #[inline]
     pub(super) fn start_on_one<K: ColumnTask>(
         &self,
-        call: Call,
+        call: RankCall,
         value: &K::Term,
     ) -> Result<Request<K::Term>> {
-        self.start(call.with_len(1), size_of_val(value), |Form(task): &mut Form<K, true>| {
-            let values = &mut task.columns().values;
-            values.clear();
-            values.push(*value);
-            self.first_step_of(task)
-        })
+        self.start(
+            call.with_len(1),
+            size_of_val(value),
+            |ColumnForm(task): &mut ColumnForm<K, true>| {
+                let values = &mut task.columns().values;
+                values.clear();
+                values.push(*value);
+                self.first_step_of(task)
+            },
+        )
     }
 
     #[inline]

@@ -2,10 +2,10 @@ use std::marker::PhantomData;
 
 use isofold_core::{Reduction, Result};
 
-use super::columns::{ColumnTask, Columns};
-use crate::call::Call;
+use super::columns::{ColumnTask, RankColumns};
+use crate::call::RankCall;
 use crate::engine::Task;
-use crate::transport::{Pattern, Step};
+use crate::transport::{Step, StepPattern};
 use crate::{OperationKind, Request, World};
 
 impl World {
@@ -19,8 +19,8 @@ impl World {
         O: Reduction<T, Output = T>,
     {
         let _ = operator;
-        self.start_on_array::<Scan<T, O>>(
-            Call::new(OperationKind::ExclusiveScan).reducing::<T, O>(),
+        self.start_on_array::<ExclusiveScan<T, O>>(
+            RankCall::new(OperationKind::ExclusiveScan).reducing::<T, O>(),
             values,
         )
     }
@@ -42,8 +42,8 @@ impl World {
         O: Reduction<T, Output = T>,
     {
         let _ = operator;
-        self.start_on_one::<Scan<T, O>>(
-            Call::new(OperationKind::ExclusiveScan).reducing::<T, O>(),
+        self.start_on_one::<ExclusiveScan<T, O>>(
+            RankCall::new(OperationKind::ExclusiveScan).reducing::<T, O>(),
             &value,
         )
     }
@@ -56,22 +56,22 @@ enum ScanStage {
     OwnColumns,
 }
 
-struct Scan<T: 'static, O> {
-    columns: Columns<T>,
+struct ExclusiveScan<T: 'static, O> {
+    columns: RankColumns<T>,
     stage: ScanStage,
     operator: PhantomData<O>,
 }
 
-impl<T, O> Default for Scan<T, O> {
+impl<T, O> Default for ExclusiveScan<T, O> {
     fn default() -> Self {
-        Self { columns: Columns::default(), stage: ScanStage::Results, operator: PhantomData }
+        Self { columns: RankColumns::default(), stage: ScanStage::Results, operator: PhantomData }
     }
 }
 
-impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for Scan<T, O> {
+impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for ExclusiveScan<T, O> {
     type Term = T;
 
-    fn columns(&mut self) -> &mut Columns<T> {
+    fn columns(&mut self) -> &mut RankColumns<T> {
         &mut self.columns
     }
 
@@ -92,14 +92,14 @@ impl<T: Copy, O: Reduction<T, Output = T>> ColumnTask for Scan<T, O> {
     }
 }
 
-impl<T: Copy, O: Reduction<T, Output = T>> Task for Scan<T, O> {
+impl<T: Copy, O: Reduction<T, Output = T>> Task for ExclusiveScan<T, O> {
     fn has_next_step(&self) -> bool {
         matches!(self.stage, ScanStage::OwnColumns)
     }
 
     /// Scans this rank's columns in place, and sends each row back to where it came from.
     fn next_step(&mut self) -> Result<Step<'_>> {
-        let Columns { size, values, table, slices, rows, .. } = &mut self.columns;
+        let RankColumns { size, values, table, slices, rows, .. } = &mut self.columns;
         let width = table.len() / *size;
         for column in 0..width {
             let mut below = O::identity();
@@ -109,6 +109,6 @@ impl<T: Copy, O: Reduction<T, Output = T>> Task for Scan<T, O> {
             }
         }
         self.stage = ScanStage::Results;
-        Ok(Step::new(Pattern::Exchange { sends: rows, receives: slices }, table, values))
+        Ok(Step::new(StepPattern::Exchange { sends: rows, receives: slices }, table, values))
     }
 }

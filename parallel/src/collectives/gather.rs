@@ -2,9 +2,9 @@ use isofold_core::{Pod, Result};
 
 use super::per_rank::Counted;
 use super::{Buffers, segment};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::Yields;
-use crate::transport::{Pattern, Step};
+use crate::transport::{Step, StepPattern};
 use crate::{OperationKind, PerRank, Request, World};
 
 impl World {
@@ -47,12 +47,14 @@ impl World {
     where
         Buffers<T>: Yields<R>,
     {
-        let call = self
-            .rooted(Call::new(OperationKind::Gather).moving::<T>().with_len(values.len()), root)?;
+        let call = self.rooted(
+            RankCall::new(OperationKind::Gather).moving::<T>().with_len(values.len()),
+            root,
+        )?;
         self.start(call, size_of_val(&values[..]), |task: &mut Buffers<T>| {
             task.is_root = root == self.rank();
             let total = values.len().saturating_mul(self.sources_if_root(root));
-            task.step(Pattern::Gather { root }, values, received, total)
+            task.step(StepPattern::Gather { root }, values, received, total)
         })
     }
 
@@ -64,12 +66,12 @@ impl World {
         root: usize,
         values: Vec<T>,
     ) -> Result<Request<Option<PerRank<T>>>> {
-        self.gather_variable_as(Call::new(OperationKind::GatherVariable), root, values)
+        self.gather_variable_as(RankCall::new(OperationKind::GatherVariable), root, values)
     }
 
     pub(crate) fn gather_variable_as<T: Pod>(
         &self,
-        call: Call,
+        call: RankCall,
         root: usize,
         values: Vec<T>,
     ) -> Result<Request<Option<PerRank<T>>>> {
@@ -79,7 +81,11 @@ impl World {
             parts.begin(values, &[len], 0..self.sources_if_root(root))?;
             parts.values.is_root = root == self.rank();
             parts.values.sends.push(segment::<T>(root, 0..len));
-            Ok(Step::new(Pattern::Gather { root }, &parts.counts.send, &mut parts.counts.receive))
+            Ok(Step::new(
+                StepPattern::Gather { root },
+                &parts.counts.send,
+                &mut parts.counts.receive,
+            ))
         })
     }
 

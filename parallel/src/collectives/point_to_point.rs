@@ -3,9 +3,9 @@ use std::mem::take;
 use isofold_core::{Pod, Result};
 
 use super::Buffers;
-use crate::call::{Call, Peer};
+use crate::call::{Peer, RankCall};
 use crate::engine::{Task, Yields};
-use crate::transport::{Pattern, Step};
+use crate::transport::{Step, StepPattern};
 use crate::tuning::MAX_TAG;
 use crate::{OperationKind, Request, World};
 
@@ -27,14 +27,14 @@ impl World {
     /// ```
     #[track_caller]
     pub fn send<T: Pod>(&self, to: usize, tag: u32, values: Vec<T>) -> Result<Request<Vec<T>>> {
-        let call = Call::new(OperationKind::Send).moving::<T>().with_len(values.len());
+        let call = RankCall::new(OperationKind::Send).moving::<T>().with_len(values.len());
         let rank = self.check_envelope(&call, "destination", to, tag)?;
         self.start(
             call.with_peer(Peer::To { rank, tag }),
             size_of_val(&values[..]),
             |Sent(sent): &mut Sent<T>| {
                 *sent = values;
-                Ok(Step::new(Pattern::Send { to, tag }, sent, &mut []))
+                Ok(Step::new(StepPattern::Send { to, tag }, sent, &mut []))
             },
         )
     }
@@ -66,18 +66,18 @@ impl World {
         received: Vec<T>,
         len: usize,
     ) -> Result<Request<Vec<T>>> {
-        let call = Call::new(OperationKind::Receive).moving::<T>().with_len(len);
+        let call = RankCall::new(OperationKind::Receive).moving::<T>().with_len(len);
         let rank = self.check_envelope(&call, "source", from, tag)?;
         self.start(
             call.with_peer(Peer::From { rank, tag }),
             len.saturating_mul(size_of::<T>()),
             |task: &mut Buffers<T>| {
-                task.step(Pattern::Receive { from, tag }, Vec::new(), received, len)
+                task.step(StepPattern::Receive { from, tag }, Vec::new(), received, len)
             },
         )
     }
 
-    fn check_envelope(&self, call: &Call, role: &str, rank: usize, tag: u32) -> Result<u32> {
+    fn check_envelope(&self, call: &RankCall, role: &str, rank: usize, tag: u32) -> Result<u32> {
         if tag > MAX_TAG {
             return Err(self.refuse(call, format_args!("tag {tag} is past the limit of {MAX_TAG}")));
         }

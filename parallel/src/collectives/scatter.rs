@@ -2,9 +2,9 @@ use isofold_core::{Pod, Result};
 
 use super::Buffers;
 use super::per_rank::{Counted, back_to_back};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::Yields;
-use crate::transport::{Pattern, Step};
+use crate::transport::{Step, StepPattern};
 use crate::{OperationKind, Request, World};
 
 impl World {
@@ -54,7 +54,7 @@ impl World {
         Buffers<T>: Yields<R>,
     {
         let call =
-            self.rooted(Call::new(OperationKind::Scatter).moving::<T>().with_len(len), root)?;
+            self.rooted(RankCall::new(OperationKind::Scatter).moving::<T>().with_len(len), root)?;
         let is_root = root == self.rank();
         if is_root && len.checked_mul(self.size()) != Some(values.len()) {
             let (given, size) = (values.len(), self.size());
@@ -65,7 +65,7 @@ impl World {
         }
         let bytes = if is_root { size_of_val(&values[..]) } else { 0 };
         self.start(call, bytes, |task: &mut Buffers<T>| {
-            task.step(Pattern::Scatter { root }, values, received, len)
+            task.step(StepPattern::Scatter { root }, values, received, len)
         })
     }
 
@@ -79,7 +79,8 @@ impl World {
         values: Vec<T>,
         counts: &[usize],
     ) -> Result<Request<Vec<T>>> {
-        let call = self.rooted(Call::new(OperationKind::ScatterVariable).moving::<T>(), root)?;
+        let call =
+            self.rooted(RankCall::new(OperationKind::ScatterVariable).moving::<T>(), root)?;
         let (values, counts) = if root == self.rank() {
             self.check_counts(&call, counts, values.len())?;
             (values, counts)
@@ -89,7 +90,11 @@ impl World {
         self.start(call, size_of_val(&values[..]), |parts: &mut Counted<T>| {
             parts.begin(values, counts, root..root + 1)?;
             back_to_back::<T>(&mut parts.values.sends, 0, counts);
-            Ok(Step::new(Pattern::Scatter { root }, &parts.counts.send, &mut parts.counts.receive))
+            Ok(Step::new(
+                StepPattern::Scatter { root },
+                &parts.counts.send,
+                &mut parts.counts.receive,
+            ))
         })
     }
 }

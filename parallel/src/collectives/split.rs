@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use isofold_core::Result;
 
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::Membership;
 use crate::{OperationKind, World};
 
@@ -22,7 +22,7 @@ impl World {
     pub fn split(&self, color: usize, key: usize) -> Result<World> {
         // Also the barrier after which a back end may block without driving requests.
         let choices: Vec<[usize; 2]> = self
-            .all_gather_as(Call::new(OperationKind::Split), vec![[color, key]], Vec::new())?
+            .all_gather_as(RankCall::new(OperationKind::Split), vec![[color, key]], Vec::new())?
             .wait()?;
         let mut members: Vec<usize> =
             (0..self.size()).filter(|&rank| choices[rank][0] == color).collect();

@@ -6,9 +6,9 @@ use isofold_core::internal::{Merging, Promised};
 use isofold_core::{Ranks, Reduction, Result};
 
 use super::buffers::fit_with;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::{Task, Yields};
-use crate::transport::{Combiner, Pattern, Step};
+use crate::transport::{Combiner, Step, StepPattern};
 use crate::{OperationKind, Request, World};
 
 impl Ranks for World {
@@ -19,8 +19,8 @@ impl Ranks for World {
     }
 
     fn total<T: 'static, R: Reduction<T>>(&self, local: R::Partial) -> Result<R::Output> {
-        let call = Call::new(OperationKind::AllReduce).named("total").reducing::<T, R>();
-        let start = self.start(call, size_of_val(&local), |total: &mut Total<T, R>| {
+        let call = RankCall::new(OperationKind::AllReduce).named("total").reducing::<T, R>();
+        let start = self.start(call, size_of_val(&local), |total: &mut RankTotal<T, R>| {
             total.step(local, self.size())
         });
         start?.wait()
@@ -30,42 +30,45 @@ impl Ranks for World {
         &self,
         local: impl Promised<R::Partial>,
     ) -> Result<Request<R::Output>> {
-        let call = Call::new(OperationKind::AllReduce).named("start_total").reducing::<T, R>();
+        let call = RankCall::new(OperationKind::AllReduce).named("start_total").reducing::<T, R>();
         self.start(call, size_of::<R::Partial>(), |late: &mut LateTotal<T, R, _>| {
             (late.local, late.size) = (Some(local), self.size());
-            Ok(Step::in_place::<u8>(Pattern::Barrier, &mut []))
+            Ok(Step::in_place::<u8>(StepPattern::Barrier, &mut []))
         })
     }
 }
 
-struct Total<T, R: Reduction<T>> {
+struct RankTotal<T, R: Reduction<T>> {
     own: Vec<R::Partial>,
     /// Every rank's, for an operator that merges in order.
     all: Vec<R::Partial>,
     term: PhantomData<T>,
 }
 
-impl<T, R: Reduction<T>> Default for Total<T, R> {
+impl<T, R: Reduction<T>> Default for RankTotal<T, R> {
     fn default() -> Self {
         Self { own: Vec::new(), all: Vec::new(), term: PhantomData }
     }
 }
 
-impl<T, R: Reduction<T>> Total<T, R> {
+impl<T, R: Reduction<T>> RankTotal<T, R> {
     fn step(&mut self, local: R::Partial, size: usize) -> Result<Step<'_>> {
         self.own.clear();
         self.own.push(local);
         if R::MERGING != Merging::InOrder {
-            return Ok(Step::in_place(Pattern::AllReduce(Combiner::of::<T, R>()), &mut self.own));
+            return Ok(Step::in_place(
+                StepPattern::AllReduce(Combiner::of::<T, R>()),
+                &mut self.own,
+            ));
         }
         fit_with(&mut self.all, size, R::identity)?;
-        Ok(Step::new(Pattern::AllGather, &self.own, &mut self.all))
+        Ok(Step::new(StepPattern::AllGather, &self.own, &mut self.all))
     }
 }
 
-impl<T: 'static, R: Reduction<T>> Task for Total<T, R> {}
+impl<T: 'static, R: Reduction<T>> Task for RankTotal<T, R> {}
 
-impl<T: 'static, R: Reduction<T>> Yields<R::Output> for Total<T, R> {
+impl<T: 'static, R: Reduction<T>> Yields<R::Output> for RankTotal<T, R> {
     fn finish(&mut self) -> R::Output {
         let Some((merged, later)) = self.all.split_first_mut() else {
             return R::finish(&self.own[0]);
@@ -79,12 +82,12 @@ impl<T: 'static, R: Reduction<T>> Yields<R::Output> for Total<T, R> {
 struct LateTotal<T, R: Reduction<T>, L> {
     local: Option<L>,
     size: usize,
-    total: Total<T, R>,
+    total: RankTotal<T, R>,
 }
 
 impl<T, R: Reduction<T>, L> Default for LateTotal<T, R, L> {
     fn default() -> Self {
-        Self { local: None, size: 0, total: Total::default() }
+        Self { local: None, size: 0, total: RankTotal::default() }
     }
 }
 

@@ -8,10 +8,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use isofold_core::{Max, Min, Reduction, Result, Sum};
 
 use super::task::NextStep;
-use crate::call::Call;
-use crate::label::Label;
+use crate::call::RankCall;
+use crate::label::CallLabel;
 use crate::mismatch;
-use crate::transport::{Combiner, Pattern, Step};
+use crate::transport::{Combiner, Step, StepPattern};
 
 /// The least and the greatest digest of a step, and how many ranks gave one.
 type Votes = (u64, u64, u64);
@@ -19,7 +19,7 @@ type Tally = (Min, Max, Sum);
 
 /// What the latest step brought.
 #[derive(Clone, Copy, Default)]
-enum Stage {
+enum AgreementStage {
     #[default]
     Nothing,
     Votes,
@@ -29,13 +29,13 @@ enum Stage {
 
 #[derive(Default)]
 pub(super) struct Agreement {
-    stage: Stage,
+    stage: AgreementStage,
     /// The step that waits for the agreement.
     held: Option<NextStep<'static>>,
     shape: u64,
     votes: Vec<<Tally as Reduction<Votes>>::Partial>,
-    label: Vec<Label>,
-    labels: Vec<Label>,
+    label: Vec<CallLabel>,
+    labels: Vec<CallLabel>,
 }
 
 impl Agreement {
@@ -44,29 +44,32 @@ impl Agreement {
     }
 
     pub(super) fn hold(&mut self, shape: u64, step: NextStep<'static>) {
-        (self.stage, self.shape, self.held) = (Stage::Nothing, shape, Some(step));
+        (self.stage, self.shape, self.held) = (AgreementStage::Nothing, shape, Some(step));
     }
 
     /// The agreement's own steps, and then the held one. `so_far` counts the world's agreements.
     pub(super) fn next_step(
         &mut self,
-        call: &Call,
+        call: &RankCall,
         size: usize,
         so_far: &mut u64,
     ) -> Result<NextStep<'_>> {
         let held = self.held.take().expect("the agreement is active");
         let step = match self.stage {
-            Stage::Nothing => {
+            AgreementStage::Nothing => {
                 *so_far += 1;
                 let mut hasher = DefaultHasher::new();
                 (call.fingerprint(), self.shape, *so_far).hash(&mut hasher);
                 let digest = hasher.finish();
                 self.votes.clear();
                 self.votes.push((digest, digest, 1));
-                self.stage = Stage::Votes;
-                Step::in_place(Pattern::AllReduce(Combiner::of::<Votes, Tally>()), &mut self.votes)
+                self.stage = AgreementStage::Votes;
+                Step::in_place(
+                    StepPattern::AllReduce(Combiner::of::<Votes, Tally>()),
+                    &mut self.votes,
+                )
             }
-            Stage::Votes => {
+            AgreementStage::Votes => {
                 let (least, greatest, voters) = self.votes[0];
                 if voters != size as u64 {
                     // Some rank's short step has met the all-reduce.
@@ -75,12 +78,12 @@ impl Agreement {
                 if least == greatest {
                     return Ok(held);
                 }
-                self.label = vec![Label::new(call, 0)];
+                self.label = vec![CallLabel::new(call, 0)];
                 self.labels = self.label.repeat(size);
-                self.stage = Stage::Labels;
-                Step::new(Pattern::AllGather, &self.label, &mut self.labels)
+                self.stage = AgreementStage::Labels;
+                Step::new(StepPattern::AllGather, &self.label, &mut self.labels)
             }
-            Stage::Labels => return Err(mismatch::of_calls(self.labels.iter())),
+            AgreementStage::Labels => return Err(mismatch::of_calls(self.labels.iter())),
         };
         self.held = Some(held);
         Ok(NextStep { step, is_last: false })

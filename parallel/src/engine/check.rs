@@ -5,17 +5,17 @@
 use isofold_core::Result;
 
 use super::task::NextStep;
-use crate::call::Call;
-use crate::label::Label;
+use crate::call::RankCall;
+use crate::label::CallLabel;
 use crate::mismatch::{self, End};
-use crate::transport::{Pattern, Step};
+use crate::transport::{Step, StepPattern};
 
 /// A message on which two ranks disagree: its sender, the bytes sent and the bytes expected.
-type Fault = [u64; 3];
+type LengthFault = [u64; 3];
 
 /// What the latest step brought.
 #[derive(Clone, Copy, Default)]
-enum Shared {
+enum CheckStage {
     #[default]
     Calls,
     Lengths,
@@ -23,35 +23,35 @@ enum Shared {
 }
 
 #[derive(Default)]
-pub(super) struct Check {
-    stage: Shared,
+pub(super) struct CallCheck {
+    stage: CheckStage,
     rank: usize,
     /// The operation's first step.
     held: Option<NextStep<'static>>,
-    label: Vec<Label>,
-    labels: Vec<Label>,
+    label: Vec<CallLabel>,
+    labels: Vec<CallLabel>,
     sent: Vec<u64>,
     received: Vec<u64>,
 }
 
-impl Check {
+impl CallCheck {
     pub(super) fn is_active(&self) -> bool {
         self.held.is_some()
     }
 
     pub(super) fn begin(
         &mut self,
-        call: &Call,
+        call: &RankCall,
         rank: usize,
         size: usize,
         first: NextStep<'static>,
     ) -> Step<'_> {
-        (self.stage, self.rank, self.held) = (Shared::Calls, rank, Some(first));
-        let label = Label::new(call, 0);
+        (self.stage, self.rank, self.held) = (CheckStage::Calls, rank, Some(first));
+        let label = CallLabel::new(call, 0);
         self.label.clear();
         self.label.push(label);
         self.labels.resize(size, label);
-        Step::new(Pattern::AllGather, &self.label, &mut self.labels)
+        Step::new(StepPattern::AllGather, &self.label, &mut self.labels)
     }
 
     /// The check's own steps, and then the held one. An error is the same on every rank.
@@ -59,30 +59,30 @@ impl Check {
         let held @ NextStep { step, .. } = self.held.take().expect("the check is active");
         let (rank, size) = (self.rank, self.labels.len());
         let pattern = match self.stage {
-            Shared::Calls => {
+            CheckStage::Calls => {
                 self.compare_calls()?;
-                if !matches!(step.pattern, Pattern::Exchange { .. }) {
+                if !matches!(step.pattern, StepPattern::Exchange { .. }) {
                     return Ok(held);
                 }
-                self.stage = Shared::Lengths;
+                self.stage = CheckStage::Lengths;
                 self.sent.clear();
                 self.sent.extend((0..size).map(|to| step.outgoing(rank, size, to).bytes as u64));
-                Pattern::AllToAll
+                StepPattern::AllToAll
             }
-            Shared::Lengths => {
+            CheckStage::Lengths => {
                 let expected = |from| step.incoming(rank, size, from).bytes as u64;
                 let mut messages =
                     (0..size).map(|from| [from as u64, self.received[from], expected(from)]);
-                let fault: Fault =
+                let fault: LengthFault =
                     messages.find(|[_, sent, expected]| sent != expected).unwrap_or_default();
-                self.stage = Shared::Faults;
+                self.stage = CheckStage::Faults;
                 self.sent.clear();
                 self.sent.extend(fault);
-                Pattern::AllGather
+                StepPattern::AllGather
             }
-            Shared::Faults => return self.report_fault().map(|()| held),
+            CheckStage::Faults => return self.report_fault().map(|()| held),
         };
-        let from_each = if let Pattern::AllGather = pattern { self.sent.len() } else { 1 };
+        let from_each = if let StepPattern::AllGather = pattern { self.sent.len() } else { 1 };
         self.received.resize(from_each * size, 0);
         self.held = Some(held);
         Ok(NextStep { step: Step::new(pattern, &self.sent, &mut self.received), is_last: false })
@@ -97,7 +97,7 @@ impl Check {
     }
 
     fn report_fault(&self) -> Result<()> {
-        let faults: &[Fault] = bytemuck::cast_slice(&self.received);
+        let faults: &[LengthFault] = bytemuck::cast_slice(&self.received);
         let Some(to) = faults.iter().position(|[_, sent, expected]| sent != expected) else {
             return Ok(());
         };

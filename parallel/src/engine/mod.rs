@@ -15,10 +15,10 @@ use std::collections::{BinaryHeap, VecDeque};
 use isofold_core::{Error, ErrorKind, Result};
 
 use crate::Statistics;
-use crate::call::Call;
-use crate::transport::{Lane, Route, Step, Transport, entry};
+use crate::call::RankCall;
+use crate::transport::{Step, StepLane, StepRoute, Transport, entry};
 use overdue::Watchdog;
-use slot::{Slot, State};
+use slot::{OperationSlot, SlotState};
 use task::NextStep;
 pub(crate) use task::{Task, Yields};
 
@@ -47,7 +47,7 @@ struct WorldState {
 pub(crate) struct Engine {
     transport: Box<dyn Transport>,
     worlds: Vec<WorldState>,
-    slots: Vec<Slot>,
+    slots: Vec<OperationSlot>,
     /// Lowest first, so that each round of a loop finds the scratch that the last one left.
     free: BinaryHeap<Reverse<usize>>,
     /// The open slots, in the order of their next polls. One that has ended leaves at its turn.
@@ -129,7 +129,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(crate) fn call(&self, slot: usize) -> &Call {
+    pub(crate) fn call(&self, slot: usize) -> &RankCall {
         &self.slots[slot].call
     }
 
@@ -138,7 +138,7 @@ impl Engine {
     pub(crate) fn start<K: Task + Default>(
         &mut self,
         member: &Membership,
-        call: &Call,
+        call: &RankCall,
         prepare: impl FnOnce(&mut K) -> Result<Step<'_>>,
     ) -> Result<usize> {
         let index = self.claim_slot(call)?;
@@ -160,7 +160,7 @@ impl Engine {
     }
 
     #[inline]
-    fn claim_slot(&mut self, call: &Call) -> Result<usize> {
+    fn claim_slot(&mut self, call: &RankCall) -> Result<usize> {
         self.usable()?;
         let health = self.transport.health();
         self.or_stop(health)?;
@@ -168,7 +168,7 @@ impl Engine {
             self.slots[index].call = *call;
             return Ok(index);
         }
-        self.slots.push(Slot::new(*call));
+        self.slots.push(OperationSlot::new(*call));
         self.free.reserve(self.slots.len());
         self.open.reserve(self.slots.len() - self.open.len());
         Ok(self.slots.len() - 1)
@@ -193,10 +193,10 @@ impl Engine {
             self.open.push_back(index);
         }
         if is_skipped {
-            slot.state = State::Queued;
+            slot.state = SlotState::Queued;
             return self.round(Some(index), 0).map(drop);
         }
-        let route = Route { slot: index, group: member.world, lane: Lane::First, role };
+        let route = StepRoute { slot: index, group: member.world, lane: StepLane::First, role };
         // SAFETY: an open slot is freed only when its step has ended, or as `close` allows. A step
         // that needs an agreement is deferred, and a check's own is the same on every rank.
         let started = unsafe { self.transport.start(route, &step, &slot.call) };
@@ -216,19 +216,19 @@ impl Engine {
     /// Takes the result of an operation that has ended, and frees its slot.
     pub(crate) fn take<K: Yields<R>, R>(&mut self, index: usize) -> Result<R> {
         let slot = &mut self.slots[index];
-        match std::mem::replace(&mut slot.state, State::Done) {
-            State::Done => {
+        match std::mem::replace(&mut slot.state, SlotState::Done) {
+            SlotState::Done => {
                 let task = slot.current::<K>();
                 let completed = task.complete();
                 let result = task.finish();
                 self.free.push(Reverse(index));
                 completed.map(|()| result)
             }
-            State::Failed(error) => {
+            SlotState::Failed(error) => {
                 self.discard(index);
                 Err(error)
             }
-            State::Running | State::Queued => unreachable!("the caller has waited"),
+            SlotState::Running | SlotState::Queued => unreachable!("the caller has waited"),
         }
     }
 
@@ -239,7 +239,7 @@ impl Engine {
         if slot.is_open() {
             return;
         }
-        if let State::Failed(error) = std::mem::replace(&mut slot.state, State::Done) {
+        if let SlotState::Failed(error) = std::mem::replace(&mut slot.state, SlotState::Done) {
             self.unreported.get_or_insert(error);
         }
         self.discard(index);
@@ -255,7 +255,7 @@ impl Engine {
         self.usable()?;
         self.finish_open(None)?;
         let forgotten = self.slots.iter().find_map(|slot| match &slot.state {
-            State::Failed(error) => Some(error.clone()),
+            SlotState::Failed(error) => Some(error.clone()),
             _ => None,
         });
         self.unreported.take().or(forgotten).map_or(Ok(()), Err)
@@ -269,7 +269,10 @@ impl Engine {
         self.fatal
             .get_or_insert_with(|| Error::new(ErrorKind::Launch, "this world's launch has ended"));
         if !self.transport.close() {
-            self.slots.iter_mut().filter(|slot| slot.is_open()).for_each(Slot::leak_buffers);
+            self.slots
+                .iter_mut()
+                .filter(|slot| slot.is_open())
+                .for_each(OperationSlot::leak_buffers);
         }
     }
 }

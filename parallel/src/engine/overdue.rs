@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::time::{Duration, Instant};
 
 use super::Engine;
-use super::slot::State;
+use super::slot::SlotState;
 use crate::mismatch::name_ranks;
 use crate::warning;
 
@@ -70,14 +70,14 @@ impl Engine {
     fn is_behind_a_device(&self, index: usize) -> bool {
         let slot = &self.slots[index];
         let front = self.worlds[slot.world].late.front();
-        matches!(slot.state, State::Queued)
+        matches!(slot.state, SlotState::Queued)
             && front.is_some_and(|&front| !self.slots[front].is_ready())
     }
 
     fn cause(&self, index: usize, watchdog: &Watchdog) -> String {
         let slot = &self.slots[index];
         let mut ranks = match slot.state {
-            State::Running => self.transport.awaited_ranks(slot.world, index),
+            SlotState::Running => self.transport.awaited_ranks(slot.world, index),
             _ => Vec::new(),
         };
         ranks.sort_unstable();

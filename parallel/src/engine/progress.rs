@@ -3,9 +3,9 @@
 use isofold_core::{ErrorKind, Result};
 
 use super::Engine;
-use super::slot::State;
+use super::slot::SlotState;
 use super::task::NextStep;
-use crate::transport::{Lane, Progress, Role, Route};
+use crate::transport::{StepLane, StepRole, StepRoute, StepStatus};
 use crate::tuning::POLLS_PER_ROUND;
 
 impl Engine {
@@ -74,7 +74,7 @@ impl Engine {
     /// Whether a late step has its turn, and has not started. No other rank would wake this one.
     fn awaits_a_device(&self) -> bool {
         let mut fronts = self.worlds.iter().filter_map(|world| world.late.front());
-        fronts.any(|&front| matches!(self.slots[front].state, State::Queued))
+        fronts.any(|&front| matches!(self.slots[front].state, SlotState::Queued))
     }
 
     /// Advances `wanted` and, unless that ends it, the next `polls` open operations in turn. Returns
@@ -122,7 +122,7 @@ impl Engine {
     #[inline]
     fn advance(&mut self, index: usize, moved: &mut bool) -> Result<()> {
         self.advance_alone(index, moved)?;
-        while let State::Queued = self.slots[index].state {
+        while let SlotState::Queued = self.slots[index].state {
             let world = self.slots[index].world;
             let front = *self.worlds[world].late.front().expect("a queued slot is in the lane");
             self.advance_alone(front, moved)?;
@@ -136,12 +136,12 @@ impl Engine {
     fn advance_alone(&mut self, index: usize, moved: &mut bool) -> Result<()> {
         loop {
             let slot = &mut self.slots[index];
-            if let State::Running = slot.state {
+            if let SlotState::Running = slot.state {
                 match self.transport.poll(index, &slot.call)? {
-                    Progress::Pending => return Ok(()),
-                    Progress::Done if slot.has_next_step => slot.state = State::Queued,
-                    Progress::Done => self.end(index, State::Done),
-                    Progress::Refused(error) => self.end(index, State::Failed(error)),
+                    StepStatus::Pending => return Ok(()),
+                    StepStatus::Done if slot.has_next_step => slot.state = SlotState::Queued,
+                    StepStatus::Done => self.end(index, SlotState::Done),
+                    StepStatus::Refused(error) => self.end(index, SlotState::Failed(error)),
                 }
             } else if slot.is_open()
                 && self.worlds[slot.world].late.front() == Some(&index)
@@ -164,22 +164,27 @@ impl Engine {
             Ok(next) => next,
             // Every rank finds a mismatch, so their late lanes stay in step.
             Err(error) if error.kind() == ErrorKind::Mismatch => {
-                self.end(index, State::Failed(error));
+                self.end(index, SlotState::Failed(error));
                 return Ok(());
             }
             Err(error) => return Err(error),
         };
-        (slot.state, slot.has_next_step) = (State::Running, !is_last);
+        (slot.state, slot.has_next_step) = (SlotState::Running, !is_last);
         if is_last {
             world.late.pop_front();
         }
-        let route = Route { slot: index, group: slot.world, lane: Lane::Late, role: Role::Data };
+        let route = StepRoute {
+            slot: index,
+            group: slot.world,
+            lane: StepLane::Late,
+            role: StepRole::Data,
+        };
         // SAFETY: an open slot is freed only when its step has ended, or as `close` allows.
         // `next_step` holds a step back until the ranks agree on it.
         unsafe { self.transport.start(route, &step, &slot.call) }
     }
 
-    fn end(&mut self, index: usize, state: State) {
+    fn end(&mut self, index: usize, state: SlotState) {
         let slot = &mut self.slots[index];
         slot.state = state;
         let (world, abandoned) = (slot.world, slot.abandoned);

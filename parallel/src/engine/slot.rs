@@ -5,14 +5,14 @@ use std::any::{Any, TypeId};
 use isofold_core::{Error, Result};
 
 use super::agreement::Agreement;
-use super::check::Check;
+use super::check::CallCheck;
 use super::overdue::Wait;
 use super::task::NextStep;
 use super::{Membership, Task};
-use crate::call::Call;
-use crate::transport::{Role, Step, Transport};
+use crate::call::RankCall;
+use crate::transport::{Step, StepRole, Transport};
 
-pub(super) enum State {
+pub(super) enum SlotState {
     /// A step is open.
     Running,
     /// The next step waits for its turn in the late lane.
@@ -21,14 +21,14 @@ pub(super) enum State {
     Failed(Error),
 }
 
-pub(super) struct Slot {
-    pub(super) state: State,
+pub(super) struct OperationSlot {
+    pub(super) state: SlotState,
     pub(super) world: usize,
     pub(super) rank: usize,
     pub(super) size: usize,
     /// Whether the ranks compare their calls first, after which no step needs an agreement.
     checked: bool,
-    pub(super) call: Call,
+    pub(super) call: RankCall,
     pub(super) has_next_step: bool,
     /// Its ticket was dropped, so the slot frees itself.
     pub(super) abandoned: bool,
@@ -37,14 +37,14 @@ pub(super) struct Slot {
     pub(super) wait: Option<Wait>,
     /// One task of each type that has run here. The first is the current one.
     tasks: Vec<(TypeId, Box<dyn Task>)>,
-    check: Option<Box<Check>>,
+    check: Option<Box<CallCheck>>,
     agreement: Option<Box<Agreement>>,
 }
 
-impl Slot {
-    pub(super) fn new(call: Call) -> Self {
+impl OperationSlot {
+    pub(super) fn new(call: RankCall) -> Self {
         Self {
-            state: State::Done,
+            state: SlotState::Done,
             world: 0,
             rank: 0,
             size: 0,
@@ -81,12 +81,12 @@ impl Slot {
 
     /// Completes the task of an operation that has ended, and tells whether all went well.
     pub(super) fn complete(&mut self) -> bool {
-        if let State::Done = self.state
+        if let SlotState::Done = self.state
             && let Err(error) = self.tasks[0].1.complete()
         {
-            self.state = State::Failed(error);
+            self.state = SlotState::Failed(error);
         }
-        matches!(self.state, State::Done)
+        matches!(self.state, SlotState::Done)
     }
 
     /// Frees the buffers of an operation whose result nobody will take.
@@ -105,7 +105,7 @@ impl Slot {
 
     #[inline]
     pub(super) fn is_open(&self) -> bool {
-        matches!(self.state, State::Running | State::Queued)
+        matches!(self.state, SlotState::Running | SlotState::Queued)
     }
 
     /// Whether the next step has all that it needs from this rank.
@@ -123,28 +123,28 @@ impl Slot {
         member: &Membership,
         transport: &dyn Transport,
         first: NextStep<'static>,
-    ) -> (Step<'static>, Role) {
+    ) -> (Step<'static>, StepRole) {
         let Membership { world, rank, size, checked } = *member;
         let step = first.step;
         (self.world, self.rank, self.size, self.checked) = (world, rank, size, checked);
-        (self.state, self.wait) = (State::Running, None);
+        (self.state, self.wait) = (SlotState::Running, None);
         (self.has_next_step, self.abandoned) = (!first.is_last, false);
         if !step.is_collective() {
-            return (step, if checked { Role::Check } else { Role::Data });
+            return (step, if checked { StepRole::Check } else { StepRole::Data });
         }
         if checked {
             self.has_next_step = true;
             let check = self.check.get_or_insert_default();
             let comparison = check.begin(&self.call, rank, size, first);
             // SAFETY: the step borrows the check's heap buffers, which are left alone.
-            return (unsafe { comparison.detach() }, Role::Check);
+            return (unsafe { comparison.detach() }, StepRole::Check);
         }
         let Some(shape) = transport.shape_to_agree_on(world, &step) else {
-            return (step, Role::Data);
+            return (step, StepRole::Data);
         };
         self.has_next_step = true;
         self.agreement.get_or_insert_default().hold(shape, first);
-        (step, Role::Deferred)
+        (step, StepRole::Deferred)
     }
 
     /// The next step of the check, the agreement or the task. `agreements` counts those of the world.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use isofold_core::{Max, Placement};
 
 use super::*;
-use crate::transport::Progress;
+use crate::transport::StepStatus;
 use crate::{Request, World};
 
 const OPERATIONS: usize = 2000;
@@ -27,22 +27,22 @@ impl Transport for Trickle {
         false
     }
 
-    unsafe fn start(&mut self, route: Route, _: &Step<'_>, _: &Call) -> Result<()> {
+    unsafe fn start(&mut self, route: StepRoute, _: &Step<'_>, _: &RankCall) -> Result<()> {
         *entry(&mut self.numbers, route.slot) = self.started;
         self.started += 1;
         Ok(())
     }
 
-    fn poll(&mut self, slot: usize, _: &Call) -> Result<Progress> {
+    fn poll(&mut self, slot: usize, _: &RankCall) -> Result<StepStatus> {
         POLLS.set(POLLS.get() + 1);
-        Ok(if self.numbers[slot] < self.ended { Progress::Done } else { Progress::Pending })
+        Ok(if self.numbers[slot] < self.ended { StepStatus::Done } else { StepStatus::Pending })
     }
 
     fn health(&mut self) -> Result<()> {
         Ok(())
     }
 
-    fn idle(&mut self, _: u32, _: Option<&Call>) -> Result<()> {
+    fn idle(&mut self, _: u32, _: Option<&RankCall>) -> Result<()> {
         self.ended += 1;
         Ok(())
     }

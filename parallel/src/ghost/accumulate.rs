@@ -11,7 +11,7 @@ use isofold_core::{Error, ErrorKind, Result, Unrounded};
 use super::GhostExchange;
 use super::side::Side;
 use super::sum_messages::SumMessages;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::collectives::at_least;
 use crate::engine::{Task, Yields};
 use crate::transport::Step;
@@ -63,7 +63,8 @@ impl GhostExchange {
     #[doc(alias = "reverse_comm", alias = "reduceFromGhostItems")]
     #[track_caller]
     pub fn start_accumulate<S: Unrounded>(&mut self, sums: &mut S) -> Result<()> {
-        let call = Call::new(OperationKind::GhostExchange).named("accumulate").moving::<S::Term>();
+        let call =
+            RankCall::new(OperationKind::GhostExchange).named("accumulate").moving::<S::Term>();
         let item_cells = self.cells_of_an_item(&call, sums)?;
         let (ghosts, owned) = (&self.receives, &self.sends);
         let state = self.accumulation.get_or_insert_with(|| Accumulation::new(owned));
@@ -94,7 +95,7 @@ impl GhostExchange {
     /// must have items like those that it started with. Nothing is rounded.
     #[track_caller]
     pub fn finish_accumulate<S: Unrounded>(&mut self, sums: &mut S) -> Result<()> {
-        let call = Call::new(OperationKind::GhostExchange).named("accumulate");
+        let call = RankCall::new(OperationKind::GhostExchange).named("accumulate");
         let item_cells = self.cells_of_an_item(&call, sums)?;
         let is_alike =
             |(_, item): &mut (_, ItemType)| *item == (TypeId::of::<S::Term>(), item_cells);
@@ -131,7 +132,7 @@ impl GhostExchange {
     }
 
     /// Checks that the array has every position.
-    fn cells_of_an_item(&self, call: &Call, sums: &impl Unrounded) -> Result<usize> {
+    fn cells_of_an_item(&self, call: &RankCall, sums: &impl Unrounded) -> Result<usize> {
         let (items, cells) = sums.items_and_cells(self.sends.list.grid());
         self.require_items(call, format_args!("the array"), items, self.extent()).map(|()| cells)
     }

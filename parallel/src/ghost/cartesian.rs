@@ -7,7 +7,7 @@ use isofold_core::{Max, Result};
 
 use super::{BUILDING, GhostExchange, halo};
 use crate::World;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::tuning::MAX_HALO;
 
 /// A grid of 1 to 4 dimensions, cut in one block for each rank, with a halo around each block.
@@ -62,7 +62,7 @@ impl<const N: usize> Cartesian<N> {
         ranks: [usize; N],
     ) -> Result<Self> {
         const { assert!(1 <= N && N <= 4, "a grid has 1 to 4 dimensions") };
-        let call = Call::internal("building a Cartesian");
+        let call = RankCall::internal("building a Cartesian");
         let arguments = [&extents[..], &ranks, &periodic.map(usize::from), &[halo]].concat();
         let refuse = |problem: String| Err(world.refuse(&call, problem));
         if !is_same_on_every_rank(world, call, &arguments)? {
@@ -143,7 +143,7 @@ impl<const N: usize> Cartesian<N> {
     pub fn ghost_exchange(&self, world: &World) -> Result<GhostExchange> {
         let (size, rank) = (self.ranks().iter().product(), self.rank_at(self.place));
         if (size, rank) != (world.size(), world.rank()) {
-            let call = Call::internal(BUILDING);
+            let call = RankCall::internal(BUILDING);
             return Err(
                 world.refuse(&call, format_args!("the grid was cut for rank {rank} of {size}"))
             );
@@ -166,7 +166,7 @@ impl<const N: usize> Cartesian<N> {
 }
 
 /// Collective, and blocks.
-fn is_same_on_every_rank(world: &World, call: Call, numbers: &[usize]) -> Result<bool> {
+fn is_same_on_every_rank(world: &World, call: RankCall, numbers: &[usize]) -> Result<bool> {
     // The greatest of a number's complements gives its least.
     let both = Vec::from_iter(numbers.iter().flat_map(|&number| [number, !number]));
     Ok(world.all_reduce_as(call, Max, both.clone())?.wait()? == both)

@@ -6,7 +6,7 @@
 use isofold_core::{Error, ErrorKind, Min, Pod, Result};
 
 use super::side::{Side, group_by_rank};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::tuning::DIRECTORY_RUN;
 use crate::{PerRank, World};
 
@@ -16,7 +16,7 @@ type PlacedId = (u64, usize);
 /// Collective. Gives the side that sends and the side that receives.
 pub(super) fn connect(
     world: &World,
-    call: Call,
+    call: RankCall,
     owned: Vec<PlacedId>,
     ghosts: Vec<PlacedId>,
 ) -> Result<(Side, Side)> {
@@ -76,7 +76,7 @@ fn home(id: u64, size: usize) -> usize {
 
 fn deliver<T: Pod>(
     world: &World,
-    call: Call,
+    call: RankCall,
     values: impl IntoIterator<Item = T>,
     counts: &[usize],
 ) -> Result<PerRank<T>> {
@@ -111,7 +111,7 @@ fn answer(
 }
 
 /// Fails on every rank with the lowest rank's problem, if any has one.
-fn agree<T>(world: &World, call: Call, outcome: Result<T, String>) -> Result<T> {
+fn agree<T>(world: &World, call: RankCall, outcome: Result<T, String>) -> Result<T> {
     let mine = if outcome.is_err() { world.rank() } else { world.size() };
     let first = world.all_reduce_as(call, Min, vec![mine])?.wait()?[0];
     let problem = match outcome {

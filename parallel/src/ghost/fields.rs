@@ -3,7 +3,7 @@
 use isofold_core::internal::ItemList;
 use isofold_core::{Migrant, Packable, Result};
 
-use sealed::{Field, Fields, FieldsMut, Migrants, Visit, VisitMigrant, VisitMut};
+use sealed::{ErasedField, Fields, FieldsMut, Migrants, Visit, VisitMigrant, VisitMut};
 
 /// The fields that [`GhostExchange::start`](crate::GhostExchange::start) reads: a reference to a
 /// slice, a `Vec` or a `NumArray`, or a tuple of up to 8, an array or a `Vec` of such fields.
@@ -29,12 +29,12 @@ mod sealed {
     pub type PackFn<'a> = &'a dyn Fn(&ItemList, &mut [u8]) -> Result<()>;
     pub type UnpackFn<'a> = &'a mut dyn FnMut(&ItemList, &[u8]) -> Result<()>;
 
-    pub type Visit<'a> = &'a mut dyn FnMut(Field<'_>) -> Result<()>;
+    pub type Visit<'a> = &'a mut dyn FnMut(ErasedField<'_>) -> Result<()>;
     pub type VisitMut<'a> = &'a mut dyn FnMut(UnpackFn<'_>) -> Result<()>;
     pub type VisitMigrant<'a> = &'a mut dyn FnMut(&mut dyn Migrant) -> Result<()>;
 
     /// A field with its type erased. A slice cannot be a `dyn Packable`.
-    pub struct Field<'a> {
+    pub struct ErasedField<'a> {
         /// `Packable::layout_on`.
         pub layout: LayoutFn<'a>,
         pub pack: PackFn<'a>,
@@ -55,7 +55,7 @@ mod sealed {
 
 impl<P: Packable + ?Sized> Fields for &P {
     fn each(&self, visit: Visit<'_>) -> Result<()> {
-        visit(Field {
+        visit(ErasedField {
             layout: &|grid| self.layout_on(grid),
             pack: &|list, out| self.pack(list, out),
         })

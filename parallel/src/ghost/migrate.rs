@@ -5,7 +5,7 @@ use isofold_core::{Destinations, Result};
 
 use super::side::{Side, group_by_rank};
 use super::{BUILDING, GhostExchange, MigrantFields};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::{OperationKind, World};
 
 impl GhostExchange {
@@ -20,7 +20,7 @@ impl GhostExchange {
         owned: usize,
         copies: impl IntoIterator<Item = (usize, usize)>,
     ) -> Result<Self> {
-        let call = Call::internal(BUILDING);
+        let call = RankCall::internal(BUILDING);
         let copies = Vec::from_iter(copies);
         if let Some((position, _)) = copies.iter().find(|&&(position, _)| position >= owned) {
             return Err(world.refuse(
@@ -33,7 +33,7 @@ impl GhostExchange {
 
     fn to_ranks(
         world: &World,
-        call: Call,
+        call: RankCall,
         copies: Vec<(usize, usize)>,
         first_ghost: usize,
     ) -> Result<Self> {
@@ -81,7 +81,7 @@ impl World {
         ranks: &(impl Destinations + ?Sized),
         mut fields: impl MigrantFields,
     ) -> Result<usize> {
-        let call = Call::new(OperationKind::Migrate);
+        let call = RankCall::new(OperationKind::Migrate);
         let rows = ranks.items();
         let mut number = 0;
         fields.each_migrant(&mut |field| {
@@ -99,7 +99,7 @@ impl World {
         let gaps = ItemList::new(leaving.iter().map(|&(row, _)| row).collect());
         let staying = rows - leaving.len();
         let mut exchange =
-            GhostExchange::to_ranks(self, Call::internal("migrate"), leaving, staying)?;
+            GhostExchange::to_ranks(self, RankCall::internal("migrate"), leaving, staying)?;
         exchange.start_from(call, &fields, rows)?;
         exchange.wait()?;
         fields.each_migrant(&mut |field| field.replace_rows(&gaps, exchange.ghost_count()))?;

@@ -15,7 +15,7 @@ use std::mem::take;
 
 use isofold_core::Result;
 
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::collectives::{Buffers, fit};
 use crate::{OperationKind, Request, World};
 use accumulate::Accumulation;
@@ -93,7 +93,7 @@ impl GhostExchange {
         owned: impl IntoIterator<Item = (u64, usize)>,
         ghosts: impl IntoIterator<Item = (u64, usize)>,
     ) -> Result<Self> {
-        let call = Call::internal(BUILDING);
+        let call = RankCall::internal(BUILDING);
         let (sends, receives) = directory::connect(
             world,
             call,
@@ -124,14 +124,14 @@ impl GhostExchange {
     /// are free to change as soon as it returns. Collective.
     #[track_caller]
     pub fn start(&mut self, fields: impl GhostFields) -> Result<()> {
-        self.start_from(Call::new(OperationKind::GhostExchange), &fields, self.extent())
+        self.start_from(RankCall::new(OperationKind::GhostExchange), &fields, self.extent())
     }
 
     /// Waits for the open exchange, and writes the ghosts of `fields`, which must have the item
     /// sizes of those that it started with.
     #[track_caller]
     pub fn finish(&mut self, mut fields: impl GhostFieldsMut) -> Result<()> {
-        let call = Call::new(OperationKind::GhostExchange);
+        let call = RankCall::new(OperationKind::GhostExchange);
         if self.open.is_none() {
             return Err(self.world.refuse(&call, "`finish` was called with no exchange open"));
         }
@@ -165,12 +165,17 @@ impl GhostExchange {
     /// [`start`](Self::start) and [`finish`](Self::finish), with nothing between.
     #[track_caller]
     pub fn exchange(&mut self, fields: impl GhostFieldsMut) -> Result<()> {
-        self.start_from(Call::new(OperationKind::GhostExchange), &fields, self.extent())?;
+        self.start_from(RankCall::new(OperationKind::GhostExchange), &fields, self.extent())?;
         self.finish(fields)
     }
 
     /// The fields must have `extent` items.
-    fn start_from(&mut self, call: Call, fields: &impl GhostFields, extent: usize) -> Result<()> {
+    fn start_from(
+        &mut self,
+        call: RankCall,
+        fields: &impl GhostFields,
+        extent: usize,
+    ) -> Result<()> {
         if self.open.is_some() {
             return Err(self
                 .world
@@ -208,7 +213,7 @@ impl GhostExchange {
     /// Checks that every field has `extent` items, and reports the size of its items.
     fn inspect(
         &self,
-        call: &Call,
+        call: &RankCall,
         fields: &impl GhostFields,
         extent: usize,
         mut report: impl FnMut(usize),
@@ -225,7 +230,7 @@ impl GhostExchange {
 
     fn require_items(
         &self,
-        call: &Call,
+        call: &RankCall,
         what: fmt::Arguments<'_>,
         items: usize,
         extent: usize,

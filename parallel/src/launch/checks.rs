@@ -6,7 +6,7 @@ use isofold_core::{Error, ErrorKind, Max, Result};
 
 use super::environment::setting;
 use crate::World;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::tuning::PATIENCE;
 
 const UNSET: u64 = 0;
@@ -18,7 +18,7 @@ pub(super) fn patience(world: &World) -> Result<Option<Duration>> {
     let wanted = setting("ISOFOLD_CHECK").is_some_and(|value| value != "0");
     let patience = setting("ISOFOLD_PATIENCE");
     let own = vec![u64::from(wanted), patience.as_deref().map_or(UNSET, milliseconds)];
-    match world.all_reduce_as(Call::internal("launch"), Max, own)?.wait()?[..] {
+    match world.all_reduce_as(RankCall::internal("launch"), Max, own)?.wait()?[..] {
         [0, _] => Ok(None),
         [_, UNSET] => Ok(Some(PATIENCE)),
         [_, milliseconds] if milliseconds != INVALID => {

@@ -13,7 +13,7 @@ use isofold_profile::internal::{Reporter, Scope};
 use super::environment::MpiLauncher;
 use super::profile::JobProfile;
 use super::{Launcher, checks, rank};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::{Engine, Membership};
 use crate::transport::mpi::{Communicator, MpiTransport, Session};
 use crate::tuning::MAX_MESSAGE_BYTES;
@@ -76,7 +76,7 @@ fn run<R, E: From<Error> + Display>(
     body: impl Fn(&World) -> Result<R, E>,
 ) -> R {
     world.finishes_on_drop = false;
-    let end = Call::internal("the end of launch");
+    let end = RankCall::internal("the end of launch");
     let outcome = rank::run(&world, |world| -> Result<R, E> {
         let profile = JobProfile::begin(world)?;
         let result = body(world)?;
@@ -116,7 +116,8 @@ fn admit(
     }
     let world = join(session.everyone(), settings.message_limit)?;
     let asked = settings.ranks.unwrap_or(size);
-    let asked = world.all_reduce_as(Call::internal("launch"), (Min, Max), vec![(asked, asked)])?;
+    let asked =
+        world.all_reduce_as(RankCall::internal("launch"), (Min, Max), vec![(asked, asked)])?;
     let (least, most) = asked.wait()?[0];
     match [least, most].into_iter().find(|&ranks| ranks != size) {
         None => Ok(Some(world)),

@@ -6,7 +6,7 @@ use isofold_core::{Max, Result};
 use isofold_profile::internal::{Detail, Entered, Recorder, Reporter, Scope};
 
 use crate::World;
-use crate::call::Call;
+use crate::call::RankCall;
 
 pub(super) struct JobProfile {
     /// Set on every rank if rank 0 is recording.
@@ -27,7 +27,7 @@ impl JobProfile {
         let own = scope.recorder;
         let wanted = own.as_ref().filter(|_| rank == 0).map(|own| own.detail());
         let level = DETAILS.iter().position(|&detail| detail == wanted).unwrap_or(0);
-        let level = world.all_reduce_as(Call::internal("launch"), Max, vec![level])?.wait()?[0];
+        let level = world.all_reduce_as(RankCall::internal("launch"), Max, vec![level])?.wait()?[0];
         let own_with = |detail| {
             own.clone().filter(|own| own.detail() == detail || own.detail() == Detail::Spans)
         };
@@ -37,7 +37,7 @@ impl JobProfile {
         Ok(Self { shared, _scope })
     }
 
-    pub(super) fn end(self, world: &World, call: Call) -> Result<()> {
+    pub(super) fn end(self, world: &World, call: RankCall) -> Result<()> {
         let Some(recorder) = &self.shared else { return Ok(()) };
         let own = if world.rank() == 0 { Vec::new() } else { recorder.export() };
         let Some(all) = world.gather_variable_as(call, 0, own)?.wait()? else { return Ok(()) };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use isofold_core::{Max, Min, Result, Sum};
 
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::{OperationKind, World};
 
 /// One figure over the ranks.
@@ -84,7 +84,7 @@ impl World {
         });
         let terms = figures.map(|figure| (figure, figure, figure)).collect();
         let reduced: Vec<(f64, f64, f64)> = self
-            .all_reduce_as(Call::internal("statistics_report"), (Min, Sum, Max), terms)?
+            .all_reduce_as(RankCall::internal("statistics_report"), (Min, Sum, Max), terms)?
             .wait()?;
         let spread = |(least, total, most): (f64, f64, f64)| Spread {
             least,

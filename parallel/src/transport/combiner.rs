@@ -44,7 +44,7 @@ impl Combiner {
     }
 }
 
-trait Rule {
+trait MergeRule {
     type Item;
 
     fn merge(into: &mut Self::Item, from: &Self::Item);
@@ -52,7 +52,7 @@ trait Rule {
 
 struct Partials<T, O>(PhantomData<(T, O)>);
 
-impl<T, O: Reduction<T>> Rule for Partials<T, O> {
+impl<T, O: Reduction<T>> MergeRule for Partials<T, O> {
     type Item = O::Partial;
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl<T, O: Reduction<T>> Rule for Partials<T, O> {
 
 struct FlaggingCells<C>(PhantomData<C>);
 
-impl<C: Cell> Rule for FlaggingCells<C> {
+impl<C: Cell> MergeRule for FlaggingCells<C> {
     type Item = C;
 
     #[inline(always)]
@@ -88,7 +88,7 @@ unsafe extern "C" fn merge_cells<C: Cell>(
 
 /// # Safety
 /// `from` and `into` are distinct arrays of `*count` partials, at any alignment.
-unsafe extern "C" fn merge<R: Rule>(
+unsafe extern "C" fn merge<R: MergeRule>(
     from: *mut c_void,
     into: *mut c_void,
     count: *mut c_int,

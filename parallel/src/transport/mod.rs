@@ -10,13 +10,13 @@ use std::any::Any;
 
 use isofold_core::{Error, Result};
 
-use crate::call::Call;
+use crate::call::RankCall;
 pub(crate) use combiner::Combiner;
-pub(crate) use step::{ByteRange, Pattern, Segment, Step};
+pub(crate) use step::{ByteRange, Segment, Step, StepPattern};
 
 /// A group's two orders of steps. Ranks pair their steps by position in a lane.
 #[derive(Clone, Copy)]
-pub(crate) enum Lane {
+pub(crate) enum StepLane {
     /// Steps that start when their operation is called.
     First,
     /// Steps that wait for an earlier one, in the order that their operations were called.
@@ -25,16 +25,16 @@ pub(crate) enum Lane {
 
 /// Where a step runs. The engine numbers the slots and the groups, both from 0.
 #[derive(Clone, Copy)]
-pub(crate) struct Route {
+pub(crate) struct StepRoute {
     pub(crate) slot: usize,
     pub(crate) group: usize,
-    pub(crate) lane: Lane,
+    pub(crate) lane: StepLane,
     #[cfg_attr(not(feature = "mpi"), expect(dead_code, reason = "threads compare every step"))]
-    pub(crate) role: Role,
+    pub(crate) role: StepRole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum StepRole {
     Data,
     /// The first step in a checked world: a comparison of calls, or a message with its label.
     Check,
@@ -42,7 +42,7 @@ pub(crate) enum Role {
     Deferred,
 }
 
-pub(crate) enum Progress {
+pub(crate) enum StepStatus {
     Pending,
     Done,
     /// The step has ended without a result, and the group can still be used.
@@ -64,10 +64,10 @@ pub(crate) trait Transport: Any {
     /// The memory that `step` borrows stays allocated and unused until `poll` reports the step's
     /// end. If it never does, that holds until `close` returns true. Unless it is deferred, a step
     /// with a [shape to agree on](Self::shape_to_agree_on) is the same on every rank.
-    unsafe fn start(&mut self, route: Route, step: &Step<'_>, call: &Call) -> Result<()>;
+    unsafe fn start(&mut self, route: StepRoute, step: &Step<'_>, call: &RankCall) -> Result<()>;
 
     /// Advances the slot's step without blocking.
-    fn poll(&mut self, slot: usize, call: &Call) -> Result<Progress>;
+    fn poll(&mut self, slot: usize, call: &RankCall) -> Result<StepStatus>;
 
     /// The ranks that the slot's step is known to wait for, by their numbers in the whole job.
     fn awaited_ranks(&self, _group: usize, _slot: usize) -> Vec<usize> {
@@ -80,7 +80,7 @@ pub(crate) trait Transport: Any {
     /// Passes time until polling may be worth it again. `round` counts the fruitless rounds of
     /// polls before this one. With no `blocked_in`, the caller must not be put to sleep. It
     /// polls every open step between two calls that have one.
-    fn idle(&mut self, round: u32, blocked_in: Option<&Call>) -> Result<()>;
+    fn idle(&mut self, round: u32, blocked_in: Option<&RankCall>) -> Result<()>;
 
     /// Makes group `child` of the `members` of `parent`, among which this rank is `rank`. Every
     /// rank of `parent` has reached this call, or needs no help to reach it.

@@ -56,7 +56,7 @@ pub(crate) struct Segment {
 
 /// Who sends what to whom. Lists of segments ascend by peer, and name a peer once at most.
 #[derive(Clone, Copy)]
-pub(crate) enum Pattern<'a> {
+pub(crate) enum StepPattern<'a> {
     Barrier,
     /// In place, in `receive`.
     Broadcast {
@@ -92,7 +92,7 @@ pub(crate) enum Pattern<'a> {
 /// A pattern, with the buffers that it reads and writes.
 #[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {
-    pub(crate) pattern: Pattern<'a>,
+    pub(crate) pattern: StepPattern<'a>,
     pub(crate) send: ByteRange,
     pub(crate) receive: ByteRange,
     buffers: PhantomData<&'a mut [u8]>,
@@ -101,7 +101,11 @@ pub(crate) struct Step<'a> {
 impl<'a> Step<'a> {
     /// `T` holds only numbers, so whatever bytes arrive make a value.
     #[inline]
-    pub(crate) fn new<T: Copy>(pattern: Pattern<'a>, send: &'a [T], receive: &'a mut [T]) -> Self {
+    pub(crate) fn new<T: Copy>(
+        pattern: StepPattern<'a>,
+        send: &'a [T],
+        receive: &'a mut [T],
+    ) -> Self {
         Self {
             pattern,
             send: ByteRange::of(send),
@@ -111,7 +115,7 @@ impl<'a> Step<'a> {
     }
 
     #[inline]
-    pub(crate) fn in_place<T: Copy>(pattern: Pattern<'a>, values: &'a mut [T]) -> Self {
+    pub(crate) fn in_place<T: Copy>(pattern: StepPattern<'a>, values: &'a mut [T]) -> Self {
         Self::new(pattern, &[], values)
     }
 
@@ -124,15 +128,15 @@ impl<'a> Step<'a> {
     }
 
     pub(crate) fn is_collective(&self) -> bool {
-        !matches!(self.pattern, Pattern::Send { .. } | Pattern::Receive { .. })
+        !matches!(self.pattern, StepPattern::Send { .. } | StepPattern::Receive { .. })
     }
 
     /// The ranks that may have something for rank `me`, in a step that only moves data.
     pub(crate) fn sources(&self, me: usize, size: usize) -> Range<usize> {
         match self.pattern {
-            Pattern::Barrier => 0..0,
-            Pattern::Gather { root } if root != me => 0..0,
-            Pattern::Broadcast { root } | Pattern::Scatter { root } => root..root + 1,
+            StepPattern::Barrier => 0..0,
+            StepPattern::Gather { root } if root != me => 0..0,
+            StepPattern::Broadcast { root } | StepPattern::Scatter { root } => root..root + 1,
             _ => 0..size,
         }
     }
@@ -140,13 +144,13 @@ impl<'a> Step<'a> {
     /// What rank `me` of `size` sends to rank `to`.
     pub(crate) fn outgoing(&self, me: usize, size: usize, to: usize) -> ByteRange {
         match self.pattern {
-            Pattern::Broadcast { root } if me == root && to != root => self.receive,
-            Pattern::Gather { root } if to == root => self.send,
-            Pattern::Scatter { root } if me == root => block(self.send, to, size),
-            Pattern::AllGather => self.send,
-            Pattern::AllToAll => block(self.send, to, size),
-            Pattern::AllGatherVariable(parts) if to != me => segment(self.receive, parts, me),
-            Pattern::Exchange { sends, .. } => segment(self.send, sends, to),
+            StepPattern::Broadcast { root } if me == root && to != root => self.receive,
+            StepPattern::Gather { root } if to == root => self.send,
+            StepPattern::Scatter { root } if me == root => block(self.send, to, size),
+            StepPattern::AllGather => self.send,
+            StepPattern::AllToAll => block(self.send, to, size),
+            StepPattern::AllGatherVariable(parts) if to != me => segment(self.receive, parts, me),
+            StepPattern::Exchange { sends, .. } => segment(self.send, sends, to),
             _ => ByteRange::EMPTY,
         }
     }
@@ -154,12 +158,14 @@ impl<'a> Step<'a> {
     /// Where rank `me` of `size` puts what comes from rank `from`.
     pub(crate) fn incoming(&self, me: usize, size: usize, from: usize) -> ByteRange {
         match self.pattern {
-            Pattern::Broadcast { root } if from == root && me != root => self.receive,
-            Pattern::Gather { root } if me == root => block(self.receive, from, size),
-            Pattern::Scatter { root } if from == root => self.receive,
-            Pattern::AllGather | Pattern::AllToAll => block(self.receive, from, size),
-            Pattern::AllGatherVariable(parts) if from != me => segment(self.receive, parts, from),
-            Pattern::Exchange { receives, .. } => segment(self.receive, receives, from),
+            StepPattern::Broadcast { root } if from == root && me != root => self.receive,
+            StepPattern::Gather { root } if me == root => block(self.receive, from, size),
+            StepPattern::Scatter { root } if from == root => self.receive,
+            StepPattern::AllGather | StepPattern::AllToAll => block(self.receive, from, size),
+            StepPattern::AllGatherVariable(parts) if from != me => {
+                segment(self.receive, parts, from)
+            }
+            StepPattern::Exchange { receives, .. } => segment(self.receive, receives, from),
             _ => ByteRange::EMPTY,
         }
     }

@@ -16,7 +16,7 @@ use isofold_profile::internal::Scope;
 use super::rank;
 use crate::World;
 use crate::engine::{Engine, Membership};
-use crate::transport::threads::{Job, ThreadGroup, ThreadTransport};
+use crate::transport::threads::{ThreadGroup, ThreadJob, ThreadTransport};
 use crate::tuning::{MAX_THREAD_RANKS, RANK_STACK_BYTES};
 use affinity::FirstCore;
 
@@ -31,7 +31,7 @@ pub(super) fn launch<R, E: From<Error> + Display>(
         return Err(Error::new(ErrorKind::InvalidArgument, message).into());
     }
     let shares_cores = size > 1 && size > thread::available_parallelism().map_or(1, usize::from);
-    let job = Arc::new(Job::new(size, shares_cores));
+    let job = Arc::new(ThreadJob::new(size, shares_cores));
     let everyone = ThreadGroup::new((0..size).collect());
     let profile = Scope::current()?;
     let run = |rank| {
@@ -63,7 +63,7 @@ pub(super) fn launch<R, E: From<Error> + Display>(
 }
 
 fn join(
-    job: &Arc<Job>,
+    job: &Arc<ThreadJob>,
     everyone: &Arc<ThreadGroup>,
     rank: usize,
     size: usize,
@@ -77,7 +77,7 @@ fn join(
 
 /// Returns once every rank has ended, so the job's first failure is known.
 fn run_rank<R, E: From<Error> + Display>(
-    job: &Job,
+    job: &ThreadJob,
     world: World,
     body: impl FnOnce(&World) -> Result<R, E>,
 ) -> Result<R, E> {

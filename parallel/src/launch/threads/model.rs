@@ -10,22 +10,22 @@ use loom::cell::UnsafeCell;
 
 use super::{join, run_rank};
 use crate::World;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::engine::{Task, Yields};
-use crate::transport::threads::{Job, ThreadGroup};
-use crate::transport::{Combiner, Pattern, Step};
+use crate::transport::threads::{ThreadGroup, ThreadJob};
+use crate::transport::{Combiner, Step, StepPattern};
 use crate::tuning::SOLO_BYTES;
 
 /// Enough bytes that the ranks share the work.
 const SHARED: usize = SOLO_BYTES;
 
 /// A cell for each rank, in which loom sees races.
-struct Cells([UnsafeCell<usize>; 3]);
+struct RaceCells([UnsafeCell<usize>; 3]);
 
 // SAFETY: loom runs one thread at a time, and panics before an access that would be a race.
-unsafe impl Sync for Cells {}
+unsafe impl Sync for RaceCells {}
 
-impl Cells {
+impl RaceCells {
     fn set(&self, rank: usize, value: usize) {
         // SAFETY: loom has checked that no other access overlaps this one.
         self.0[rank].with_mut(|cell| unsafe { *cell = value });
@@ -42,16 +42,16 @@ impl Cells {
 fn explore(
     (size, preemptions): (usize, usize),
     expected: Option<ErrorKind>,
-    body: fn(&World, &Cells) -> Result<()>,
+    body: fn(&World, &RaceCells) -> Result<()>,
 ) {
     for shares_cores in [false, true] {
         let mut model = loom::model::Builder::new();
         model.preemption_bound.get_or_insert(preemptions);
         model.max_branches = 10_000;
         model.check(move || {
-            let job = Arc::new(Job::new(size, shares_cores));
+            let job = Arc::new(ThreadJob::new(size, shares_cores));
             let everyone = ThreadGroup::new((0..size).collect());
-            let cells = Arc::new(Cells([0; 3].map(UnsafeCell::new)));
+            let cells = Arc::new(RaceCells([0; 3].map(UnsafeCell::new)));
             let spawn = |rank| {
                 let (job, everyone, cells) = (job.clone(), everyone.clone(), cells.clone());
                 let run = move || {
@@ -92,18 +92,18 @@ fn each_share_is_done_once_and_before_any_rank_goes_on() {
     /// An item points to the cells and has a share's number. Merging it counts in that cell.
     unsafe extern "C" fn count(item: *mut c_void, _: *mut c_void, _: *mut c_int, _: *mut c_void) {
         // SAFETY: the buffers hold items, whose cells outlive the launch.
-        let (cells, share, _) = unsafe { item.cast::<Item>().read() };
+        let (cells, share, _) = unsafe { item.cast::<CountedShare>().read() };
         // SAFETY: the same.
         let cells = unsafe { &*cells };
         cells.set(share, cells.get(share) + 1);
     }
-    static COUNT: Combiner = Combiner { item_bytes: size_of::<Item>(), merge: count };
+    static COUNT: Combiner = Combiner { item_bytes: size_of::<CountedShare>(), merge: count };
 
     explore((2, 3), None, |world, cells| {
-        let call = Call::internal("count");
-        let request = world.start(call, 0, |Items(items): &mut Items| {
+        let call = RankCall::internal("count");
+        let request = world.start(call, 0, |CountedShares(items): &mut CountedShares| {
             *items = Vec::from_iter((0..2).map(|share| (&raw const *cells, share, [0; SHARED])));
-            Ok(Step::in_place(Pattern::AllReduce(&COUNT), items))
+            Ok(Step::in_place(StepPattern::AllReduce(&COUNT), items))
         });
         request?.wait()?;
         assert_eq!([cells.get(0), cells.get(1)], [1, 1]);
@@ -111,14 +111,14 @@ fn each_share_is_done_once_and_before_any_rank_goes_on() {
     });
 }
 
-type Item = (*const Cells, usize, [u8; SHARED]);
+type CountedShare = (*const RaceCells, usize, [u8; SHARED]);
 
 #[derive(Default)]
-struct Items(Vec<Item>);
+struct CountedShares(Vec<CountedShare>);
 
-impl Task for Items {}
+impl Task for CountedShares {}
 
-impl Yields<()> for Items {
+impl Yields<()> for CountedShares {
     fn finish(&mut self) {}
 }
 

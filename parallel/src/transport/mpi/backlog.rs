@@ -10,12 +10,12 @@ use isofold_core::Result;
 
 use super::flight::Flight;
 use super::messages::Channel;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::transport::ByteRange;
 use crate::tuning::{LONGEST_HOLD, STEPS_BEFORE_BACKLOG};
 
 /// A group, and a rank in it.
-pub(super) type Destination = (usize, usize);
+pub(super) type GroupRank = (usize, usize);
 
 /// A send whose packet has not left.
 pub(super) struct HeldSend {
@@ -25,7 +25,7 @@ pub(super) struct HeldSend {
 }
 
 #[derive(Default)]
-struct Line {
+struct SendQueue {
     sends: VecDeque<HeldSend>,
     /// When MPI was given the first of them.
     started: Option<Instant>,
@@ -33,8 +33,8 @@ struct Line {
 
 #[derive(Default)]
 pub(super) struct Backlog {
-    /// An empty line is kept for its memory.
-    lines: HashMap<Destination, Line>,
+    /// An empty queue is kept for its memory.
+    queues: HashMap<GroupRank, SendQueue>,
     held: usize,
     pub(super) open_steps: usize,
 }
@@ -46,9 +46,9 @@ impl Backlog {
         self.held > 0 || self.open_steps > STEPS_BEFORE_BACKLOG
     }
 
-    pub(super) fn hold(&mut self, destination: Destination, send: HeldSend, flight: &mut Flight) {
+    pub(super) fn hold(&mut self, destination: GroupRank, send: HeldSend, flight: &mut Flight) {
         flight.held_for = Some(destination);
-        self.lines.entry(destination).or_default().sends.push_back(send);
+        self.queues.entry(destination).or_default().sends.push_back(send);
         self.held += 1;
     }
 
@@ -58,25 +58,25 @@ impl Backlog {
     /// This thread may call MPI, and each held send's channel is live and its message still lent.
     pub(super) unsafe fn drain(
         &mut self,
-        destination: Destination,
+        destination: GroupRank,
         flights: &mut [Flight],
-        call: &Call,
+        call: &RankCall,
     ) -> Result<()> {
-        let line = self.lines.entry(destination).or_default();
-        while let Some(HeldSend { slot, channel, message }) = line.sends.front() {
+        let queue = self.queues.entry(destination).or_default();
+        while let Some(HeldSend { slot, channel, message }) = queue.sends.front() {
             let Flight { messages, requests, held_for, .. } = &mut flights[*slot];
-            if line.started.is_none() {
+            if queue.started.is_none() {
                 // SAFETY: the message is lent, and the flight is kept, until the requests end.
                 unsafe { messages.send(requests, channel, destination.1, *message) }?;
             }
-            let started = *line.started.get_or_insert_with(Instant::now);
+            let started = *queue.started.get_or_insert_with(Instant::now);
             // MPI may hold even a packet until it is received, and a later one may be wanted first.
             // SAFETY: this thread may call MPI.
             if !unsafe { requests.poll_next(call) }? && started.elapsed() < LONGEST_HOLD {
                 break;
             }
-            (*held_for, line.started) = (None, None);
-            line.sends.pop_front();
+            (*held_for, queue.started) = (None, None);
+            queue.sends.pop_front();
             self.held -= 1;
         }
         Ok(())

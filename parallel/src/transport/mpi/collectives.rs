@@ -9,27 +9,27 @@ use std::ptr::null_mut;
 use isofold_core::Result;
 use mpi::ffi;
 
-use super::start::Starter;
-use crate::transport::{ByteRange, Combiner, Pattern, Segment, Step};
+use super::start::StepStarter;
+use crate::transport::{ByteRange, Combiner, Segment, Step, StepPattern};
 use crate::tuning::{DIRECT_RANKS, DIRECT_REDUCE_BYTES};
 
 /// `MPI_IN_PLACE` is a cast, which the bindings leave out. The type of a handle tells the two
 /// families of MPI apart.
-trait Handle {
+trait MpiHandle {
     const IN_PLACE: usize;
 }
 
 /// MPICH, and those that share its ABI.
-impl Handle for c_int {
+impl MpiHandle for c_int {
     const IN_PLACE: usize = usize::MAX;
 }
 
 /// Open MPI, and those built on it.
-impl<T> Handle for *mut T {
+impl<T> MpiHandle for *mut T {
     const IN_PLACE: usize = 1;
 }
 
-fn in_place<H: Handle>(_: H) -> *mut c_void {
+fn in_place<H: MpiHandle>(_: H) -> *mut c_void {
     std::ptr::without_provenance_mut(H::IN_PLACE)
 }
 
@@ -41,20 +41,24 @@ pub(super) fn collective_bytes(step: &Step<'_>, size: usize, limit: usize) -> Op
     let is_direct = size <= DIRECT_RANKS;
     let blocks = |block: usize| block.checked_mul(size).filter(|all| (1..=limit).contains(all));
     match step.pattern {
-        Pattern::Barrier => Some(0),
-        Pattern::AllReduce(_) if is_direct && receive.bytes * size <= DIRECT_REDUCE_BYTES => None,
-        Pattern::AllReduce(_) => Some(receive.bytes),
+        StepPattern::Barrier => Some(0),
+        StepPattern::AllReduce(_) if is_direct && receive.bytes * size <= DIRECT_REDUCE_BYTES => {
+            None
+        }
+        StepPattern::AllReduce(_) => Some(receive.bytes),
         _ if is_direct => None,
-        Pattern::Broadcast { .. } => Some(receive.bytes),
-        Pattern::Gather { .. } | Pattern::AllGather => blocks(send.bytes),
-        Pattern::Scatter { .. } => blocks(receive.bytes),
-        Pattern::AllToAll => blocks(send.bytes / size),
-        Pattern::AllGatherVariable(_) => Some(receive.bytes).filter(|&bytes| bytes <= limit),
-        Pattern::Exchange { .. } | Pattern::Send { .. } | Pattern::Receive { .. } => None,
+        StepPattern::Broadcast { .. } => Some(receive.bytes),
+        StepPattern::Gather { .. } | StepPattern::AllGather => blocks(send.bytes),
+        StepPattern::Scatter { .. } => blocks(receive.bytes),
+        StepPattern::AllToAll => blocks(send.bytes / size),
+        StepPattern::AllGatherVariable(_) => Some(receive.bytes).filter(|&bytes| bytes <= limit),
+        StepPattern::Exchange { .. } | StepPattern::Send { .. } | StepPattern::Receive { .. } => {
+            None
+        }
     }
 }
 
-impl Starter<'_> {
+impl StepStarter<'_> {
     /// # Safety
     /// As for [`start`](Self::start), and `bytes` is from [`collective_bytes`]. The other
     /// methods here need the same.
@@ -65,18 +69,22 @@ impl Starter<'_> {
         // SAFETY: the step's memory outlives the requests, and each count is a piece's length.
         unsafe {
             match step.pattern {
-                Pattern::Barrier => {
+                StepPattern::Barrier => {
                     requests.add("MPI_Ibarrier", None, |request| ffi::MPI_Ibarrier(comm, request))
                 }
-                Pattern::Broadcast { root } => step.receive.pieces(limit).try_for_each(|piece| {
-                    let (start, n, root) =
-                        (piece.start.cast(), piece.bytes as c_int, root as c_int);
-                    requests.add("MPI_Ibcast", None, |request| {
-                        ffi::MPI_Ibcast(start, n, ffi::RSMPI_UINT8_T, root, comm, request)
+                StepPattern::Broadcast { root } => {
+                    step.receive.pieces(limit).try_for_each(|piece| {
+                        let (start, n, root) =
+                            (piece.start.cast(), piece.bytes as c_int, root as c_int);
+                        requests.add("MPI_Ibcast", None, |request| {
+                            ffi::MPI_Ibcast(start, n, ffi::RSMPI_UINT8_T, root, comm, request)
+                        })
                     })
-                }),
-                Pattern::AllReduce(combiner) => self.all_reduce(combiner, step.receive),
-                Pattern::AllGatherVariable(parts) => self.all_gather_variable(parts, step.receive),
+                }
+                StepPattern::AllReduce(combiner) => self.all_reduce(combiner, step.receive),
+                StepPattern::AllGatherVariable(parts) => {
+                    self.all_gather_variable(parts, step.receive)
+                }
                 _ => self.blocks(step, bytes),
             }
         }
@@ -112,15 +120,15 @@ impl Starter<'_> {
         unsafe {
             let byte = ffi::RSMPI_UINT8_T;
             match step.pattern {
-                Pattern::Gather { root } => requests.add("MPI_Igather", None, |request| {
+                StepPattern::Gather { root } => requests.add("MPI_Igather", None, |request| {
                     let (from, into) = (one(send), all_if(root, receive));
                     ffi::MPI_Igather(from, n, byte, into, n, byte, root as c_int, comm, request)
                 }),
-                Pattern::Scatter { root } => requests.add("MPI_Iscatter", None, |request| {
+                StepPattern::Scatter { root } => requests.add("MPI_Iscatter", None, |request| {
                     let (from, into) = (all_if(root, send), one(receive));
                     ffi::MPI_Iscatter(from, n, byte, into, n, byte, root as c_int, comm, request)
                 }),
-                Pattern::AllGather => requests.add("MPI_Iallgather", None, |request| {
+                StepPattern::AllGather => requests.add("MPI_Iallgather", None, |request| {
                     ffi::MPI_Iallgather(one(send), n, byte, all(receive), n, byte, comm, request)
                 }),
                 _ => requests.add("MPI_Ialltoall", None, |request| {

@@ -4,14 +4,14 @@ use std::ffi::c_int;
 
 use isofold_core::Result;
 
-use super::backlog::Destination;
+use super::backlog::GroupRank;
 use super::messages::Messages;
 use super::requests::Requests;
-use super::rows::Rows;
-use crate::call::Call;
-use crate::label::Label;
+use super::rows::PartialRows;
+use crate::call::RankCall;
+use crate::label::CallLabel;
 use crate::mismatch::{self, End};
-use crate::transport::{ByteRange, Progress};
+use crate::transport::{ByteRange, StepStatus};
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Purpose {
@@ -31,14 +31,14 @@ pub(super) struct Flight {
     pub(super) requests: Requests,
     pub(super) messages: Messages,
     /// Set while the backlog has this step, a send.
-    pub(super) held_for: Option<Destination>,
+    pub(super) held_for: Option<GroupRank>,
     /// Counts and offsets, which MPI reads for as long as a request is open.
     pub(super) layout: Vec<c_int>,
     /// A notice that goes out, and room for one that comes in.
     pub(super) notices: Vec<u64>,
-    pub(super) rows: Rows,
+    pub(super) rows: PartialRows,
     /// Goes before a message. It is on the heap because flights move.
-    label: Vec<Label>,
+    label: Vec<CallLabel>,
 }
 
 impl Flight {
@@ -50,7 +50,7 @@ impl Flight {
     /// # Safety
     /// This thread may call MPI, and the step's memory is still lent.
     #[inline]
-    pub(super) unsafe fn poll(&mut self, call: &Call) -> Result<Progress> {
+    pub(super) unsafe fn poll(&mut self, call: &RankCall) -> Result<StepStatus> {
         // SAFETY: the receives' targets are the step's memory, or this flight's.
         unsafe { self.messages.poll(&mut self.requests, call) }?;
         if let (Purpose::Other, Some(wrong)) = (self.purpose, &self.messages.wrong_length) {
@@ -58,7 +58,7 @@ impl Flight {
         }
         // SAFETY: this thread may call MPI.
         if self.messages.is_open() || !unsafe { self.requests.poll(call) }? {
-            return Ok(Progress::Pending);
+            return Ok(StepStatus::Pending);
         }
         let progress = self.judge(call);
         // SAFETY: every request has ended, and the step has not.
@@ -70,25 +70,25 @@ impl Flight {
 
     /// Whether what has arrived is what a receive asked for.
     #[inline]
-    fn judge(&self, call: &Call) -> Progress {
+    fn judge(&self, call: &RankCall) -> StepStatus {
         let rank = self.rank;
         match (self.purpose, self.label.first(), &self.messages.wrong_length) {
             (Purpose::LabelledReceive { from, bytes }, Some(label), _)
                 if label.fingerprint != call.fingerprint() =>
             {
                 let sender = End { rank: from, call: label, bytes: label.bytes as usize };
-                Progress::Refused(mismatch::of_message(sender, End { rank, call, bytes }))
+                StepStatus::Refused(mismatch::of_message(sender, End { rank, call, bytes }))
             }
-            (_, _, Some(wrong)) => Progress::Refused(wrong.error(rank, call)),
-            (_, _, None) => Progress::Done,
+            (_, _, Some(wrong)) => StepStatus::Refused(wrong.error(rank, call)),
+            (_, _, None) => StepStatus::Done,
         }
     }
 
     /// Keeps a label for `call` until the flight ends.
-    pub(super) fn hold_label(&mut self, call: &Call, bytes: usize) -> ByteRange {
+    pub(super) fn hold_label(&mut self, call: &RankCall, bytes: usize) -> ByteRange {
         self.label.clear();
-        self.label.push(Label::new(call, bytes));
-        ByteRange { start: self.label.as_mut_ptr().cast(), bytes: size_of::<Label>() }
+        self.label.push(CallLabel::new(call, bytes));
+        ByteRange { start: self.label.as_mut_ptr().cast(), bytes: size_of::<CallLabel>() }
     }
 
     /// The ranks whose messages have not ended.

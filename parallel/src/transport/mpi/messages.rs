@@ -12,7 +12,7 @@ use mpi::ffi;
 
 use super::communicator::{check, output};
 use super::requests::{self, Requests};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::mismatch::{self, End};
 use crate::transport::{ByteRange, entry};
 use crate::tuning::{EAGER_BYTES, EAGER_BYTES_TO_SELF};
@@ -62,7 +62,7 @@ pub(super) struct WrongLength {
 }
 
 impl WrongLength {
-    pub(super) fn error(&self, rank: usize, call: &Call) -> Error {
+    pub(super) fn error(&self, rank: usize, call: &RankCall) -> Error {
         let receiver = End { rank, call, bytes: self.expected };
         mismatch::of_receive(self.from, format_args!("{} bytes", self.sent), receiver)
     }
@@ -161,7 +161,7 @@ impl Messages {
     /// # Safety
     /// What [`receive`](Self::receive) asked for still holds.
     #[inline]
-    pub(super) unsafe fn poll(&mut self, requests: &mut Requests, call: &Call) -> Result<()> {
+    pub(super) unsafe fn poll(&mut self, requests: &mut Requests, call: &RankCall) -> Result<()> {
         let mut index = 0;
         while let Some(awaited) = self.awaited.get_mut(index) {
             // SAFETY: a request leaves the list as soon as a test frees it.

@@ -23,17 +23,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use isofold_core::{Placement, Result};
 
-use super::{Lane, Pattern, Progress, Role, Route, Step, Transport, entry};
-use crate::call::Call;
+use super::{Step, StepLane, StepPattern, StepRole, StepRoute, StepStatus, Transport, entry};
+use crate::call::RankCall;
 use crate::tuning::{CALLS_PER_PROBE, EAGER_BYTES, MPI_POLLS_WITH_OWN_CORE};
 use backlog::{Backlog, HeldSend};
 pub(crate) use communicator::Communicator;
 use flight::Flight;
 use messages::Channel;
 use notices::Notices;
-use operators::Operators;
+use operators::UserOperators;
 pub(crate) use session::Session;
-use start::Starter;
+use start::StepStarter;
 
 struct MpiGroup {
     lanes: [Communicator; 2],
@@ -52,7 +52,7 @@ impl MpiGroup {
 
     #[inline]
     fn late(&self) -> &Communicator {
-        &self.lanes[Lane::Late as usize]
+        &self.lanes[StepLane::Late as usize]
     }
 }
 
@@ -61,7 +61,7 @@ pub(crate) struct MpiTransport {
     groups: Vec<Option<MpiGroup>>,
     flights: Vec<Flight>,
     backlog: Backlog,
-    operators: Operators,
+    operators: UserOperators,
     message_limit: usize,
     polls_before_yielding: u32,
     calls_since_probe: u32,
@@ -73,7 +73,7 @@ impl MpiTransport {
             groups: Vec::new(),
             flights: Vec::new(),
             backlog: Backlog::default(),
-            operators: Operators::default(),
+            operators: UserOperators::default(),
             message_limit,
             polls_before_yielding: MPI_POLLS_WITH_OWN_CORE,
             calls_since_probe: 0,
@@ -108,26 +108,26 @@ impl Transport for MpiTransport {
         let bytes = bytes.filter(|&bytes| bytes > EAGER_BYTES)?;
         let mut hasher = DefaultHasher::new();
         (std::mem::discriminant(&step.pattern), bytes).hash(&mut hasher);
-        if let Pattern::AllGatherVariable(parts) = step.pattern {
+        if let StepPattern::AllGatherVariable(parts) = step.pattern {
             parts.hash(&mut hasher);
         }
         Some(hasher.finish())
     }
 
-    unsafe fn start(&mut self, route: Route, step: &Step<'_>, call: &Call) -> Result<()> {
+    unsafe fn start(&mut self, route: StepRoute, step: &Step<'_>, call: &RankCall) -> Result<()> {
         let group = self.groups[route.group].as_mut().expect("a group outlives its steps");
         let flight = entry(&mut self.flights, route.slot);
         flight.rank = group.rank;
         self.backlog.open_steps += 1;
         let packet_tag = match (step.pattern, route.lane) {
-            (Pattern::Send { tag, .. } | Pattern::Receive { tag, .. }, _) => tag as c_int,
-            (_, Lane::Late) => tags::LATE_STEPS,
-            (_, Lane::First) => {
+            (StepPattern::Send { tag, .. } | StepPattern::Receive { tag, .. }, _) => tag as c_int,
+            (_, StepLane::Late) => tags::LATE_STEPS,
+            (_, StepLane::First) => {
                 group.notices.count(call);
                 tags::FIRST_STEPS
             }
         };
-        if route.role == Role::Deferred {
+        if route.role == StepRole::Deferred {
             // SAFETY: the slot has no step, and `close` keeps a flight that is open.
             return unsafe { group.exchange_notices(flight) };
         }
@@ -140,9 +140,9 @@ impl Transport for MpiTransport {
             limit: self.message_limit,
             is_synchronous: false,
         };
-        let (size, is_check) = (group.size, route.role == Role::Check);
+        let (size, is_check) = (group.size, route.role == StepRole::Check);
         // A checked send's packet waits for its receive, which says nothing of MPI's room.
-        if let Pattern::Send { to, .. } = step.pattern
+        if let StepPattern::Send { to, .. } = step.pattern
             && !is_check
             && self.backlog.is_in_use()
         {
@@ -152,23 +152,23 @@ impl Transport for MpiTransport {
             return unsafe { self.backlog.drain((route.group, to), &mut self.flights, call) };
         }
         let mut starter =
-            Starter { flight, operators: &mut self.operators, channel, size, is_check };
+            StepStarter { flight, operators: &mut self.operators, channel, size, is_check };
         // SAFETY: the group's communicators are live, `close` keeps a flight that is open, and the
         // trait's contract covers the step's memory and the ranks' agreement.
         unsafe { starter.start(step, call) }
     }
 
-    fn poll(&mut self, slot: usize, call: &Call) -> Result<Progress> {
+    fn poll(&mut self, slot: usize, call: &RankCall) -> Result<StepStatus> {
         if let Some(destination) = self.flights[slot].held_for {
             // SAFETY: a held step is open, so its group and its memory stay.
             unsafe { self.backlog.drain(destination, &mut self.flights, call) }?;
             if self.flights[slot].held_for.is_some() {
-                return Ok(Progress::Pending);
+                return Ok(StepStatus::Pending);
             }
         }
         // SAFETY: this thread started the step, whose group and memory stay until it ends.
         let progress = unsafe { self.flights[slot].poll(call) }?;
-        self.backlog.open_steps -= usize::from(!matches!(progress, Progress::Pending));
+        self.backlog.open_steps -= usize::from(!matches!(progress, StepStatus::Pending));
         Ok(progress)
     }
 
@@ -188,7 +188,7 @@ impl Transport for MpiTransport {
         self.groups.iter_mut().flatten().try_for_each(MpiGroup::look_for_unclaimed_notice)
     }
 
-    fn idle(&mut self, round: u32, _: Option<&Call>) -> Result<()> {
+    fn idle(&mut self, round: u32, _: Option<&RankCall>) -> Result<()> {
         // MPICH never yields, and so burns a time slice while the rank that it waits for has none.
         if round >= self.polls_before_yielding {
             std::thread::yield_now();
@@ -197,7 +197,7 @@ impl Transport for MpiTransport {
     }
 
     fn split(&mut self, parent: usize, child: usize, members: &[usize], rank: usize) -> Result<()> {
-        let first = self.group(parent).lanes[Lane::First as usize].split(members[0], rank)?;
+        let first = self.group(parent).lanes[StepLane::First as usize].split(members[0], rank)?;
         *entry(&mut self.groups, child) = Some(MpiGroup::new(first)?);
         Ok(())
     }

@@ -8,7 +8,7 @@ use isofold_core::Result;
 
 use super::flight::Flight;
 use super::{MpiGroup, tags};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::mismatch;
 use crate::transport::ByteRange;
 
@@ -18,14 +18,14 @@ const NOTICE_BYTES: usize = size_of::<u64>();
 pub(super) struct Notices {
     /// The collectives that this rank has started, and the latest of them.
     started: u64,
-    latest: Option<Call>,
+    latest: Option<RankCall>,
     /// A notice that came before this rank deferred a collective to claim it.
     unclaimed: Option<u64>,
 }
 
 impl Notices {
     #[inline]
-    pub(super) fn count(&mut self, call: &Call) {
+    pub(super) fn count(&mut self, call: &RankCall) {
         self.started += 1;
         self.latest = Some(*call);
     }

@@ -6,7 +6,7 @@ use isofold_core::Result;
 use mpi::ffi;
 
 use super::communicator::{check, output};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::transport::ByteRange;
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Requests {
     /// # Safety
     /// This thread may call MPI.
     #[inline]
-    pub(super) unsafe fn poll(&mut self, call: &Call) -> Result<bool> {
+    pub(super) unsafe fn poll(&mut self, call: &RankCall) -> Result<bool> {
         while self.next < self.all.len() {
             // SAFETY: this thread may call MPI.
             if !unsafe { self.poll_next(call) }? {
@@ -98,7 +98,7 @@ impl Requests {
     /// # Safety
     /// This thread may call MPI.
     #[inline]
-    pub(super) unsafe fn poll_next(&mut self, call: &Call) -> Result<bool> {
+    pub(super) unsafe fn poll_next(&mut self, call: &RankCall) -> Result<bool> {
         // SAFETY: no request from `next` on has been freed.
         let Some(code) = (unsafe { test(&mut self.all[self.next].0) }) else {
             return Ok(false);

@@ -4,7 +4,7 @@ use crate::transport::{ByteRange, Combiner};
 
 /// A row of partials from each rank.
 #[derive(Default)]
-pub(super) struct Rows {
+pub(super) struct PartialRows {
     /// Of a type that is aligned as strictly as any partial.
     memory: Vec<u128>,
     open: Option<OpenReduction>,
@@ -17,7 +17,7 @@ struct OpenReduction {
     size: usize,
 }
 
-impl Rows {
+impl PartialRows {
     /// Makes room for `size` rows like `values`, and gives that room.
     pub(super) fn begin(
         &mut self,

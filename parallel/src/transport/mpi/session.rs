@@ -8,7 +8,7 @@ use mpi::ffi;
 use super::abort;
 use super::communicator::{Communicator, check, is_running, output, text_from};
 use super::requests::Requests;
-use crate::call::Call;
+use crate::call::RankCall;
 
 /// MPI, running for a launch.
 pub(crate) struct Session {
@@ -96,7 +96,7 @@ impl Session {
             requests.add("MPI_Ibarrier", None, |request| {
                 ffi::MPI_Ibarrier(self.everyone.raw(), request)
             })?;
-            while !requests.poll(&Call::internal("the end of launch"))? {
+            while !requests.poll(&RankCall::internal("the end of launch"))? {
                 meanwhile()?;
                 std::thread::yield_now();
             }

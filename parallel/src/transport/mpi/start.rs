@@ -8,31 +8,31 @@ use isofold_core::Result;
 use super::collectives::collective_bytes;
 use super::flight::{Flight, Purpose};
 use super::messages::Channel;
-use super::operators::Operators;
-use crate::call::Call;
-use crate::label::Label;
-use crate::transport::{ByteRange, Combiner, Pattern, Segment, Step};
+use super::operators::UserOperators;
+use crate::call::RankCall;
+use crate::label::CallLabel;
+use crate::transport::{ByteRange, Combiner, Segment, Step, StepPattern};
 use crate::tuning::{EAGER_BYTES_TO_SELF, NAMED_RANKS};
 
 // A label has no body, so it can share a step with a message that has.
-const _: () = assert!(size_of::<Label>() <= EAGER_BYTES_TO_SELF);
+const _: () = assert!(size_of::<CallLabel>() <= EAGER_BYTES_TO_SELF);
 
-pub(super) struct Starter<'a> {
+pub(super) struct StepStarter<'a> {
     pub(super) flight: &'a mut Flight,
-    pub(super) operators: &'a mut Operators,
+    pub(super) operators: &'a mut UserOperators,
     pub(super) channel: Channel,
     pub(super) size: usize,
     /// Whether the step is a checked world's send, receive or comparison of calls.
     pub(super) is_check: bool,
 }
 
-impl Starter<'_> {
+impl StepStarter<'_> {
     /// # Safety
     /// This thread may call MPI on the channel. The step's memory and the flight are kept, and not
     /// otherwise used, until the flight ends. If the step is a long collective, the ranks agree on
     /// it. The other methods here need the same.
     #[inline]
-    pub(super) unsafe fn start(&mut self, step: &Step<'_>, call: &Call) -> Result<()> {
+    pub(super) unsafe fn start(&mut self, step: &Step<'_>, call: &RankCall) -> Result<()> {
         let Step { send, receive, .. } = *step;
         // MPI's collectives do not tell which ranks they wait for.
         let names_ranks = self.is_check && self.size <= NAMED_RANKS;
@@ -43,15 +43,15 @@ impl Starter<'_> {
                 return self.collective(step, bytes);
             }
             match step.pattern {
-                Pattern::AllReduce(combiner) => self.all_reduce_directly(combiner, receive),
-                Pattern::Exchange { sends, receives } => {
+                StepPattern::AllReduce(combiner) => self.all_reduce_directly(combiner, receive),
+                StepPattern::Exchange { sends, receives } => {
                     let part = |buffer: ByteRange, segment: &Segment| {
                         (segment.peer, buffer.part(segment.offset, segment.bytes))
                     };
                     let receives = receives.iter().map(|segment| part(receive, segment));
                     self.exchange(sends.iter().map(|segment| part(send, segment)), receives)
                 }
-                Pattern::Send { to, .. } => {
+                StepPattern::Send { to, .. } => {
                     if self.is_check {
                         // A send that nobody receives then waits, and is reported.
                         self.channel.is_synchronous = true;
@@ -60,7 +60,7 @@ impl Starter<'_> {
                     }
                     self.send(to, send)
                 }
-                Pattern::Receive { from, .. } => {
+                StepPattern::Receive { from, .. } => {
                     self.flight.purpose = Purpose::Receive;
                     if self.is_check {
                         self.flight.purpose =

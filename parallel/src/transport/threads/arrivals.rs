@@ -8,14 +8,14 @@ use isofold_core::Error;
 
 use super::sync::UnsafeCell;
 use super::sync::atomic::AtomicBool;
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::mismatch::{self, End};
-use crate::transport::{ByteRange, Combiner, Pattern, Step};
+use crate::transport::{ByteRange, Combiner, Step, StepPattern};
 use crate::tuning;
 
 /// One rank's step, and whether some rank has claimed the share of the work that has its number.
 pub(super) struct Arrival {
-    entry: UnsafeCell<MaybeUninit<(Step<'static>, Call)>>,
+    entry: UnsafeCell<MaybeUninit<(Step<'static>, RankCall)>>,
     pub(super) claimed: AtomicBool,
 }
 
@@ -32,7 +32,7 @@ impl Arrival {
 
     /// # Safety
     /// No other thread is using the entry.
-    pub(super) unsafe fn write(&self, step: &Step<'_>, call: &Call) {
+    pub(super) unsafe fn write(&self, step: &Step<'_>, call: &RankCall) {
         // SAFETY: this thread alone has the entry. `Arrivals` reads the step only while it is alive.
         self.entry
             .with_mut(|entry| unsafe { entry.write(MaybeUninit::new((step.detach(), *call))) });
@@ -49,7 +49,7 @@ impl<'a> Arrivals<'a> {
         Self(all)
     }
 
-    fn entry(&self, rank: usize) -> &'a (Step<'a>, Call) {
+    fn entry(&self, rank: usize) -> &'a (Step<'a>, RankCall) {
         // SAFETY: every rank has written its entry, and none writes it while `self` is in use.
         self.0[rank].entry.with(|entry| unsafe { (*entry).assume_init_ref() })
     }
@@ -58,7 +58,7 @@ impl<'a> Arrivals<'a> {
         &self.entry(rank).0
     }
 
-    fn call(&self, rank: usize) -> &'a Call {
+    fn call(&self, rank: usize) -> &'a RankCall {
         &self.entry(rank).1
     }
 
@@ -74,7 +74,7 @@ impl<'a> Arrivals<'a> {
             return Some(mismatch::of_calls(ranks.map(|rank| self.call(rank))));
         }
         // The lengths of any other pattern follow from the call.
-        let Pattern::Exchange { .. } = self.step(0).pattern else {
+        let StepPattern::Exchange { .. } = self.step(0).pattern else {
             return None;
         };
         ranks.flat_map(|rank| self.pairs_listed_by(rank)).find_map(|(from, to)| {
@@ -88,7 +88,7 @@ impl<'a> Arrivals<'a> {
 
     fn pairs_listed_by(&self, rank: usize) -> impl Iterator<Item = (usize, usize)> {
         let (sends, receives) = match self.step(rank).pattern {
-            Pattern::Exchange { sends, receives } => (sends, receives),
+            StepPattern::Exchange { sends, receives } => (sends, receives),
             _ => Default::default(),
         };
         let sent = sends.iter().map(move |segment| (rank, segment.peer));
@@ -105,9 +105,9 @@ impl<'a> Arrivals<'a> {
     /// No two shares write the same byte, and none reads a byte that another writes.
     pub(super) fn do_shares(&self, shares: Range<usize>) {
         match self.step(0).pattern {
-            Pattern::AllReduce(combiner) => self.reduce(combiner, shares),
-            Pattern::Gather { root } => shares.for_each(|from| self.deliver(from, root)),
-            Pattern::Broadcast { root } => {
+            StepPattern::AllReduce(combiner) => self.reduce(combiner, shares),
+            StepPattern::Gather { root } => shares.for_each(|from| self.deliver(from, root)),
+            StepPattern::Broadcast { root } => {
                 self.copy_to_others(root, self.slice_of(root, 1, shares))
             }
             _ => shares.for_each(|to| self.fill(to)),
@@ -117,7 +117,7 @@ impl<'a> Arrivals<'a> {
     fn fill(&self, to: usize) {
         let step = self.step(to);
         match step.pattern {
-            Pattern::Exchange { receives, .. } => {
+            StepPattern::Exchange { receives, .. } => {
                 receives.iter().for_each(|segment| self.deliver(segment.peer, to))
             }
             _ => step.sources(to, self.0.len()).for_each(|from| self.deliver(from, to)),

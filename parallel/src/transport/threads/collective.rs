@@ -12,8 +12,8 @@ use isofold_core::Error;
 use super::arrivals::{Arrival, Arrivals};
 use super::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use super::sync::atomic::{AtomicU8, AtomicUsize};
-use crate::call::Call;
-use crate::transport::{Progress, Step};
+use crate::call::RankCall;
+use crate::transport::{Step, StepStatus};
 
 const ARRIVING: u8 = 0;
 const WORKING: u8 = 1;
@@ -61,7 +61,7 @@ impl Collective {
     /// # Safety
     /// Each rank arrives once. What `step` borrows stays lent until the collective is done, or until
     /// no rank will call into it again.
-    pub(super) unsafe fn arrive(&self, rank: usize, step: &Step<'_>, call: &Call) -> bool {
+    pub(super) unsafe fn arrive(&self, rank: usize, step: &Step<'_>, call: &RankCall) -> bool {
         let (own, size) = (&self.arrivals[rank], self.arrivals.len());
         // SAFETY: nobody reads the entry until this rank counts as arrived.
         unsafe { own.write(step, call) };
@@ -110,10 +110,10 @@ impl Collective {
         false
     }
 
-    pub(super) fn progress(&self) -> Progress {
+    pub(super) fn progress(&self) -> StepStatus {
         if self.phase.load(Acquire) != DONE {
-            return Progress::Pending;
+            return StepStatus::Pending;
         }
-        self.mismatch.get().cloned().map_or(Progress::Done, Progress::Refused)
+        self.mismatch.get().cloned().map_or(StepStatus::Done, StepStatus::Refused)
     }
 }

@@ -8,7 +8,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use super::sync::atomic::Ordering::SeqCst;
 use super::sync::atomic::{AtomicU8, AtomicUsize, fence};
 use super::sync::{Condvar, Mutex, Parker, lock};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::mismatch;
 
 const AWAKE: u8 = 0;
@@ -21,10 +21,10 @@ struct RankState {
     sleep: AtomicU8,
     parker: Parker,
     /// The call that it last slept in. `None` once it has left.
-    blocked_in: Mutex<Option<Call>>,
+    blocked_in: Mutex<Option<RankCall>>,
 }
 
-pub(crate) struct Job {
+pub(crate) struct ThreadJob {
     ranks: Vec<CachePadded<RankState>>,
     shares_cores: bool,
     failure: OnceLock<Error>,
@@ -34,7 +34,7 @@ pub(crate) struct Job {
     all_left: Condvar,
 }
 
-impl Job {
+impl ThreadJob {
     pub(crate) fn new(size: usize, shares_cores: bool) -> Self {
         Self {
             ranks: (0..size).map(|_| CachePadded::default()).collect(),
@@ -91,7 +91,7 @@ impl Job {
     }
 
     /// Sleeps unless the rank was woken since the last call. The caller polls between calls.
-    pub(super) fn sleep(&self, rank: usize, call: &Call) {
+    pub(super) fn sleep(&self, rank: usize, call: &RankCall) {
         let state = &self.ranks[rank];
         *lock(&state.blocked_in) = Some(*call);
         if state.sleep.compare_exchange(SLEEPY, ASLEEP, SeqCst, SeqCst).is_err() {

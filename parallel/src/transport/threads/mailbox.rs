@@ -9,9 +9,9 @@ use isofold_core::Error;
 use super::sync::atomic::AtomicBool;
 use super::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::sync::{Mutex, lock};
-use crate::call::Call;
+use crate::call::RankCall;
 use crate::mismatch::{self, End};
-use crate::transport::{ByteRange, Pattern, Progress, Step};
+use crate::transport::{ByteRange, Step, StepPattern, StepStatus};
 use crate::tuning;
 
 /// Tells one end that its message has ended, and with what error. A slot reuses one for all its messages.
@@ -27,19 +27,19 @@ impl Completion {
         self.is_set.store(true, Release);
     }
 
-    pub(super) fn take(&self) -> Progress {
+    pub(super) fn take(&self) -> StepStatus {
         if !self.is_set.load(Acquire) {
-            return Progress::Pending;
+            return StepStatus::Pending;
         }
         self.is_set.store(false, Relaxed);
-        lock(&self.mismatch).take().map_or(Progress::Done, Progress::Refused)
+        lock(&self.mismatch).take().map_or(StepStatus::Done, StepStatus::Refused)
     }
 }
 
 struct Posted {
     rank: usize,
     buffer: ByteRange,
-    call: Call,
+    call: RankCall,
     completion: Arc<Completion>,
 }
 
@@ -47,7 +47,7 @@ struct Posted {
 unsafe impl Send for Posted {}
 
 impl Posted {
-    fn end(&self) -> End<Call> {
+    fn end(&self) -> End<RankCall> {
         End { rank: self.rank, call: self.call, bytes: self.buffer.bytes }
     }
 }
@@ -99,12 +99,12 @@ impl Mailbox {
         &self,
         rank: usize,
         step: &Step<'_>,
-        call: &Call,
+        call: &RankCall,
         completion: &Arc<Completion>,
     ) -> bool {
         let (is_send, envelope, buffer) = match step.pattern {
-            Pattern::Send { tag, .. } => (true, (rank, tag), step.send),
-            Pattern::Receive { from, tag } => (false, (from, tag), step.receive),
+            StepPattern::Send { tag, .. } => (true, (rank, tag), step.send),
+            StepPattern::Receive { from, tag } => (false, (from, tag), step.receive),
             _ => unreachable!("collectives do not use a mailbox"),
         };
         let mine = Posted { rank, buffer, call: *call, completion: Arc::clone(completion) };

@@ -13,20 +13,20 @@ use std::time::Instant;
 
 use isofold_core::Result;
 
-use super::{Lane, Pattern, Progress, Route, Step, Transport, entry};
-use crate::call::Call;
+use super::{Step, StepLane, StepPattern, StepRoute, StepStatus, Transport, entry};
+use crate::call::RankCall;
 use crate::tuning;
 use collective::Polls;
-pub(crate) use job::Job;
+pub(crate) use job::ThreadJob;
 use mailbox::{Completion, Mailbox};
-use sequence::{Cursor, Sequence};
+use sequence::{CollectiveSequence, SequenceCursor};
 use sync::{Mutex, lock, spin_loop, yield_now};
 
 /// What the ranks of one world share.
 pub(crate) struct ThreadGroup {
     /// The job's number for each rank.
     threads: Vec<usize>,
-    lanes: [Mutex<Sequence>; 2],
+    lanes: [Mutex<CollectiveSequence>; 2],
     mailboxes: Vec<Mailbox>,
     /// Groups that some member has yet to join, by the number of the split and the first member,
     /// with a count of those members.
@@ -43,7 +43,7 @@ impl ThreadGroup {
         let size = threads.len();
         Arc::new(Self {
             threads,
-            lanes: std::array::from_fn(|_| Mutex::new(Sequence::new(size))),
+            lanes: std::array::from_fn(|_| Mutex::new(CollectiveSequence::new(size))),
             mailboxes: (0..size).map(|_| Mailbox::new()).collect(),
             children: Mutex::default(),
         })
@@ -54,13 +54,13 @@ impl ThreadGroup {
 struct Member {
     group: Arc<ThreadGroup>,
     rank: usize,
-    lanes: [Cursor; 2],
+    lanes: [SequenceCursor; 2],
     splits: u64,
 }
 
 impl Member {
     fn new(group: Arc<ThreadGroup>, rank: usize) -> Self {
-        Self { group, rank, lanes: std::array::from_fn(|_| Cursor::new()), splits: 0 }
+        Self { group, rank, lanes: std::array::from_fn(|_| SequenceCursor::new()), splits: 0 }
     }
 }
 
@@ -74,14 +74,14 @@ struct OpenStep {
 
 struct OpenCollective {
     group: usize,
-    lane: Lane,
+    lane: StepLane,
     /// Its position in the lane.
     number: u64,
     polls: Polls,
 }
 
 pub(crate) struct ThreadTransport {
-    job: Arc<Job>,
+    job: Arc<ThreadJob>,
     thread: usize,
     members: Vec<Option<Member>>,
     steps: Vec<OpenStep>,
@@ -94,7 +94,7 @@ pub(crate) struct ThreadTransport {
 
 impl ThreadTransport {
     /// Connects the calling thread as rank `thread` of `everyone`, which becomes group 0.
-    pub(crate) fn new(job: Arc<Job>, everyone: Arc<ThreadGroup>, thread: usize) -> Self {
+    pub(crate) fn new(job: Arc<ThreadJob>, everyone: Arc<ThreadGroup>, thread: usize) -> Self {
         job.enter(thread);
         let members = vec![Some(Member::new(everyone, thread))];
         let now = Instant::now();
@@ -119,12 +119,12 @@ impl Transport for ThreadTransport {
         false
     }
 
-    unsafe fn start(&mut self, route: Route, step: &Step<'_>, call: &Call) -> Result<()> {
+    unsafe fn start(&mut self, route: StepRoute, step: &Step<'_>, call: &RankCall) -> Result<()> {
         let Member { group, rank, lanes, .. } = member(&mut self.members, route.group);
         let open = entry(&mut self.steps, route.slot);
         let (owner, peer) = match step.pattern {
-            Pattern::Send { to, .. } => (to, to),
-            Pattern::Receive { from, .. } => (*rank, from),
+            StepPattern::Send { to, .. } => (to, to),
+            StepPattern::Receive { from, .. } => (*rank, from),
             _ => {
                 let lane = route.lane as usize;
                 let number = lanes[lane].take_next(&group.lanes[lane]);
@@ -152,7 +152,7 @@ impl Transport for ThreadTransport {
         Ok(())
     }
 
-    fn poll(&mut self, slot: usize, _: &Call) -> Result<Progress> {
+    fn poll(&mut self, slot: usize, _: &RankCall) -> Result<StepStatus> {
         let open = &mut self.steps[slot];
         let Some(OpenCollective { group, lane, number, polls }) = &mut open.collective else {
             return Ok(open.completion.as_ref().expect("the slot has a step").take());
@@ -165,7 +165,7 @@ impl Transport for ThreadTransport {
             self.job.wake(&group.threads);
         }
         let progress = collective.progress();
-        if let Progress::Pending = progress {
+        if let StepStatus::Pending = progress {
             self.will_steal |= polls.will_steal(steal_after);
         } else {
             lane.leave(*number);
@@ -177,7 +177,7 @@ impl Transport for ThreadTransport {
         self.job.health()
     }
 
-    fn idle(&mut self, round: u32, blocked_in: Option<&Call>) -> Result<()> {
+    fn idle(&mut self, round: u32, blocked_in: Option<&RankCall>) -> Result<()> {
         self.job.health()?;
         let (spins, awake) = if self.job.shares_cores() {
             (0, tuning::AWAKE_WITH_SHARED_CORE)

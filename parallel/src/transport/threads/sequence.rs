@@ -16,14 +16,14 @@ fn new_batch(size: usize) -> Arc<Batch> {
 }
 
 /// A lane's collectives, shared by its ranks.
-pub(super) struct Sequence {
+pub(super) struct CollectiveSequence {
     size: usize,
     first_batch: u64,
     /// Consecutive batches, each with the number of ranks that have yet to reach it.
     batches: VecDeque<(Arc<Batch>, usize)>,
 }
 
-impl Sequence {
+impl CollectiveSequence {
     pub(super) fn new(size: usize) -> Self {
         Self {
             size,
@@ -53,20 +53,20 @@ impl Sequence {
 }
 
 /// One rank's position in a sequence.
-pub(super) struct Cursor {
+pub(super) struct SequenceCursor {
     next: u64,
     first_batch: u64,
     /// Consecutive batches, each with the number of its collectives that this rank has yet to leave.
     batches: VecDeque<(Arc<Batch>, usize)>,
 }
 
-impl Cursor {
+impl SequenceCursor {
     pub(super) fn new() -> Self {
         Self { next: 0, first_batch: 0, batches: VecDeque::with_capacity(SPARE_BATCHES) }
     }
 
     /// The number of this rank's next collective.
-    pub(super) fn take_next(&mut self, sequence: &Mutex<Sequence>) -> u64 {
+    pub(super) fn take_next(&mut self, sequence: &Mutex<CollectiveSequence>) -> u64 {
         let number = self.next;
         self.next += 1;
         if number.is_multiple_of(COLLECTIVES_PER_BATCH as u64) {

@@ -7,7 +7,7 @@ use isofold::{Dot, Summand};
 use npyz::AutoSerialize;
 
 /// An integer or floating-point element of a file.
-pub(super) trait Number: Dot + Summand + AutoSerialize {
+pub(super) trait FieldElement: Dot + Summand + AutoSerialize {
     fn swap_bytes(self) -> Self;
 
     /// The value as NumPy's `str` prints it.
@@ -19,7 +19,7 @@ pub(super) trait Number: Dot + Summand + AutoSerialize {
 
 macro_rules! integers {
     ($($type:ty)*) => {$(
-        impl Number for $type {
+        impl FieldElement for $type {
             fn swap_bytes(self) -> Self {
                 <$type>::swap_bytes(self)
             }
@@ -38,7 +38,7 @@ integers!(i8 i16 i32 i64 u8 u16 u32 u64);
 
 macro_rules! floats {
     ($($type:ty: $scientific_from:expr),*) => {$(
-        impl Number for $type {
+        impl FieldElement for $type {
             fn swap_bytes(self) -> Self {
                 Self::from_bits(self.to_bits().swap_bytes())
             }
@@ -86,7 +86,7 @@ fn shortest_scientific<T: Copy + LowerExp + FromStr + PartialEq>(value: T) -> St
 
 #[cfg(test)]
 mod tests {
-    use super::Number;
+    use super::FieldElement;
 
     /// The expected text is what NumPy 2.4 prints.
     #[test]
