@@ -28,8 +28,8 @@ pub struct Profiler {
 }
 
 impl Profiler {
-    /// Starts to record. Until it is dropped, it takes the place of any other on this thread, and of
-    /// `ISOFOLD_PROFILE`.
+    /// Starts to record. Until it is dropped, it takes the place of any other on this thread, and
+    /// of `ISOFOLD_PROFILE`.
     pub fn start() -> Self {
         let (recorder, outer) = (Recorder::new(Detail::Spans), Scope::entered());
         let scope = Scope { recorder: Some(Arc::clone(&recorder)), ..outer.unwrap_or_default() };

@@ -16,7 +16,8 @@ impl Profile {
         let starts = self.logs.iter().flat_map(|log| &log.spans).map(|span| span.start);
         let origin = starts.min().unwrap_or(0);
         let microseconds = |nanoseconds: u64| nanoseconds as f64 / 1e3;
-        // Viewers keep id 0 for the idle task, and take a thread with its process's id for the main.
+        // Viewers keep id 0 for the idle task, and take a thread with its process's id for the
+        // main.
         let first_row = self.logs.iter().map(|log| log.rank + 2).max().unwrap_or(0);
         let quoted =
             |text: &str| JsonValue::String(text.into()).stringify().map_err(io::Error::other);

@@ -74,7 +74,8 @@ impl FieldFile {
         );
         ensure!(
             self.element == other.element,
-            "the element types differ: {ours} holds {} and {theirs} holds {}; save both as one type",
+            "the element types differ: {ours} holds {} and {theirs} holds {}; \
+             save both as one type",
             self.element,
             other.element,
         );
@@ -93,7 +94,8 @@ impl FieldFile {
         let dictionary = text.trim();
         ensure!(
             dictionary.len() <= MAX_DICTIONARY_BYTES,
-            "the header is damaged: its dictionary has {} bytes, and the limit is {MAX_DICTIONARY_BYTES}",
+            "the header is damaged: its dictionary has {} bytes, \
+             and the limit is {MAX_DICTIONARY_BYTES}",
             dictionary.len(),
         );
         let (descr, fortran_order, shape) = parse_header(dictionary).context(

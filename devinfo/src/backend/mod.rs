@@ -35,9 +35,11 @@ impl Backend {
     /// This back end's devices by index: at least one.
     ///
     /// # Errors
-    /// Says why there are none: the feature was not built, there is no driver, or it sees no device.
+    /// Says why there are none: the feature was not built, there is no driver, or it sees no
+    /// device.
     pub fn devices(self) -> Result<&'static [DeviceInfo]> {
-        // Besides saving time, the lock matters to PoCL, whose first enumeration is not thread-safe.
+        // Besides saving time, the lock matters to PoCL, whose first enumeration is not
+        // thread-safe.
         static LISTINGS: [OnceLock<Listing>; Backend::ALL.len()] =
             [const { OnceLock::new() }; Backend::ALL.len()];
         LISTINGS[self as usize]

@@ -112,10 +112,11 @@ impl World {
         segments.reserve(size);
         for (peer, (&count, &offset)) in counts.iter().zip(offsets).enumerate() {
             if offset > len || count > len - offset {
-                return Err(self.refuse(
-                    call,
-                    format_args!("the {side} part for rank {peer}, {count} items at offset {offset}, ends past the buffer's {len}"),
-                ));
+                let problem = format!(
+                    "the {side} part for rank {peer}, {count} items at offset {offset}, \
+                     ends past the buffer's {len}"
+                );
+                return Err(self.refuse(call, problem));
             }
             if count > 0 {
                 segments.push(segment::<T>(peer, offset..offset + count));

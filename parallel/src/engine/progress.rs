@@ -77,8 +77,8 @@ impl Engine {
         fronts.any(|&front| matches!(self.slots[front].state, SlotState::Queued))
     }
 
-    /// Advances `wanted` and, unless that ends it, the next `polls` open operations in turn. Returns
-    /// whether any step ended or started.
+    /// Advances `wanted` and, unless that ends it, the next `polls` open operations in turn.
+    /// Returns whether any step ended or started.
     #[inline]
     pub(super) fn round(&mut self, wanted: Option<usize>, polls: usize) -> Result<bool> {
         self.usable()?;

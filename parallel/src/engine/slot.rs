@@ -147,7 +147,7 @@ impl OperationSlot {
         (step, StepRole::Deferred)
     }
 
-    /// The next step of the check, the agreement or the task. `agreements` counts those of the world.
+    /// The next step of the check, the agreement or the task. `agreements` is the world's count.
     ///
     /// # Safety
     /// No step is open, and the rest is as for [`open`](Self::open).

@@ -12,8 +12,8 @@ use crate::tuning::MAX_HALO;
 
 /// A grid of 1 to 4 dimensions, cut in one block for each rank, with a halo around each block.
 ///
-/// A rank's fields have the [`shape`](Self::shape) of its block with the halo. Blocks may be empty, or
-/// thinner than the halo. Nothing here takes time or memory for the cells inside a block.
+/// A rank's fields have the [`shape`](Self::shape) of its block with the halo. Blocks may be empty,
+/// or thinner than the halo. Nothing here takes time or memory for the cells inside a block.
 ///
 /// ```
 /// # use isofold_core::Result;
@@ -39,8 +39,8 @@ pub struct Cartesian<const N: usize> {
 }
 
 impl<const N: usize> Cartesian<N> {
-    /// Cuts a grid of these `extents`, the slowest first, in the blocks that have the least surface.
-    /// The halo is up to 1024 cells wide. Collective, and blocks.
+    /// Cuts a grid of these `extents`, the slowest first, in the blocks that have the least
+    /// surface. The halo is up to 1024 cells wide. Collective, and blocks.
     #[track_caller]
     pub fn new(
         world: &World,
@@ -52,7 +52,8 @@ impl<const N: usize> Cartesian<N> {
         Self::with_ranks(world, extents, halo, periodic, ranks)
     }
 
-    /// As [`new`](Self::new), with so many blocks along each axis. Ranks take them in row-major order.
+    /// As [`new`](Self::new), with so many blocks along each axis. Ranks take them in row-major
+    /// order.
     #[track_caller]
     pub fn with_ranks(
         world: &World,
@@ -126,8 +127,9 @@ impl<const N: usize> Cartesian<N> {
         self.rank_at(from_fn(|n| self.block_of(n, cell[n])))
     }
 
-    /// The grid with one cell for every two along each axis, as multigrid needs. Coarse cell `i` goes to
-    /// the owner of fine cell `2 i`, so a halo of one holds all that a transfer between the two reads.
+    /// The grid with one cell for every two along each axis, as multigrid needs. Coarse cell `i`
+    /// goes to the owner of fine cell `2 i`, so a halo of one holds all that a transfer between the
+    /// two reads.
     #[must_use]
     pub fn coarsened(&self) -> Self {
         let cuts =
@@ -138,7 +140,8 @@ impl<const N: usize> Cartesian<N> {
     /// The exchange that fills each halo, with its edges and corners. Beyond a side that is not
     /// periodic it leaves the halo as it is. It sends nothing to be built.
     ///
-    /// Its fields have an item for each cell, or are arrays whose shapes start with [`shape`](Self::shape).
+    /// Its fields have an item for each cell, or are arrays whose shapes start with
+    /// [`shape`](Self::shape).
     #[track_caller]
     pub fn ghost_exchange(&self, world: &World) -> Result<GhostExchange> {
         let (size, rank) = (self.ranks().iter().product(), self.rank_at(self.place));

@@ -60,7 +60,8 @@ fn strips<const N: usize>(
     })
 }
 
-/// Lists the boxes that take a strip from each axis. Both ends of a message find them in the same order.
+/// Lists the boxes that take a strip from each axis. Both ends of a message find them in the same
+/// order.
 fn side<const N: usize>(grid: &Cartesian<N>, strips: &[Vec<Strip>; N]) -> Result<Side> {
     let choices = indices(from_fn(|axis| 0..strips[axis].len()));
     let mut boxes: Vec<_> = choices

@@ -9,11 +9,12 @@ use crate::call::RankCall;
 use crate::{OperationKind, World};
 
 impl GhostExchange {
-    /// For owners that know who needs what, as those of particles do. Each of `copies` is the position
-    /// of one of the `owned` items, and a rank that is to have a ghost of it. Collective, and blocks.
+    /// For owners that know who needs what, as those of particles do. Each of `copies` is the
+    /// position of one of the `owned` items, and a rank that is to have a ghost of it. Collective,
+    /// and blocks.
     ///
-    /// A rank's [ghosts](Self::ghost_count) follow its owned items, in the order of their owners' ranks,
-    /// and then of each owner's list.
+    /// A rank's [ghosts](Self::ghost_count) follow its owned items, in the order of their owners'
+    /// ranks, and then of each owner's list.
     #[track_caller]
     pub fn with_destinations(
         world: &World,
@@ -57,12 +58,12 @@ impl GhostExchange {
 }
 
 impl World {
-    /// Sends row `i` of each of the `fields` to rank `ranks[i]`, and gives the rank's new number of rows.
-    /// Collective, and blocks. All the fields go in one message to each rank.
+    /// Sends row `i` of each of the `fields` to rank `ranks[i]`, and gives the rank's new number of
+    /// rows. Collective, and blocks. All the fields go in one message to each rank.
     ///
-    /// The rows that stay keep their order. Those that arrive follow, in the order of the ranks that they
-    /// came from, and then in their order there. Of arrays on a device, only the rows that leave or
-    /// arrive cross to the host.
+    /// The rows that stay keep their order. Those that arrive follow, in the order of the ranks
+    /// that they came from, and then in their order there. Of arrays on a device, only the rows
+    /// that leave or arrive cross to the host.
     ///
     /// ```
     /// # use isofold_core::Result;

@@ -59,10 +59,8 @@ impl fmt::Display for StatisticsReport {
                 ("", "wait, s", self.wait_seconds(kind), 6),
             ] {
                 let mean_digits = digits.max(1);
-                write!(
-                    f,
-                    "\n{name:<21}{figure:<10}{least:>16.digits$}{mean:>16.mean_digits$}{most:>16.digits$}"
-                )?;
+                write!(f, "\n{name:<21}{figure:<10}")?;
+                write!(f, "{least:>16.digits$}{mean:>16.mean_digits$}{most:>16.digits$}")?;
             }
         }
         Ok(())

@@ -34,8 +34,8 @@ impl Combiner {
     /// Merges each item of `from` into that of `into`.
     ///
     /// # Safety
-    /// Both ranges are alive and apart, and hold equally many items of the combiner's type. No other
-    /// thread writes `from` or uses `into`.
+    /// Both ranges are alive and apart, and hold equally many items of the combiner's type. No
+    /// other thread writes `from` or uses `into`.
     #[inline]
     pub(crate) unsafe fn combine(&self, from: ByteRange, into: ByteRange) {
         let mut count = (into.bytes / self.item_bytes) as c_int;

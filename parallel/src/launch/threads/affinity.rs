@@ -1,7 +1,7 @@
 //! Starts each thread rank on a core of its own.
 //!
-//! Linux often starts a thread on its parent's core, and is slow to separate two that keep yielding to
-//! each other. A short collective then takes 20 times as long.
+//! Linux often starts a thread on its parent's core, and is slow to separate two that keep yielding
+//! to each other. A short collective then takes 20 times as long.
 
 /// The core of rank 0, from which the others are counted.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! Finds ranks that disagree on whether a collective is long.
 //!
-//! A long collective waits for an agreement that a short one never joins, so both would hang. A rank
-//! that defers a collective therefore tells the next rank its number. If that rank has started the
-//! same one without deferring it, the notice stays unclaimed, and is found while the rank waits.
+//! A long collective waits for an agreement that a short one never joins, so both would hang. A
+//! rank that defers a collective therefore tells the next rank its number. If that rank has started
+//! the same one without deferring it, the notice stays unclaimed, and is found while the rank
+//! waits.
 
 use isofold_core::Result;
 

@@ -33,7 +33,8 @@ impl Arrival {
     /// # Safety
     /// No other thread is using the entry.
     pub(super) unsafe fn write(&self, step: &Step<'_>, call: &RankCall) {
-        // SAFETY: this thread alone has the entry. `Arrivals` reads the step only while it is alive.
+        // SAFETY: this thread alone has the entry. `Arrivals` reads the step only while it is
+        // alive.
         self.entry
             .with_mut(|entry| unsafe { entry.write(MaybeUninit::new((step.detach(), *call))) });
     }

@@ -59,8 +59,8 @@ impl Collective {
     /// Returns whether the phase changed, so that the other ranks must be woken.
     ///
     /// # Safety
-    /// Each rank arrives once. What `step` borrows stays lent until the collective is done, or until
-    /// no rank will call into it again.
+    /// Each rank arrives once. What `step` borrows stays lent until the collective is done, or
+    /// until no rank will call into it again.
     pub(super) unsafe fn arrive(&self, rank: usize, step: &Step<'_>, call: &RankCall) -> bool {
         let (own, size) = (&self.arrivals[rank], self.arrivals.len());
         // SAFETY: nobody reads the entry until this rank counts as arrived.

@@ -14,7 +14,7 @@ use crate::mismatch::{self, End};
 use crate::transport::{ByteRange, Step, StepPattern, StepStatus};
 use crate::tuning;
 
-/// Tells one end that its message has ended, and with what error. A slot reuses one for all its messages.
+/// Tells one end of a message how it ended. A slot reuses one for all its messages.
 #[derive(Default)]
 pub(super) struct Completion {
     is_set: AtomicBool,

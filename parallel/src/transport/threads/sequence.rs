@@ -56,7 +56,8 @@ impl CollectiveSequence {
 pub(super) struct SequenceCursor {
     next: u64,
     first_batch: u64,
-    /// Consecutive batches, each with the number of its collectives that this rank has yet to leave.
+    /// Consecutive batches, each with the number of its collectives that this rank has yet to
+    /// leave.
     batches: VecDeque<(Arc<Batch>, usize)>,
 }
 
