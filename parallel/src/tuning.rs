@@ -101,8 +101,8 @@ pub(crate) const POLLS_BEFORE_STEALING: u32 = if cfg!(loom) { 1 } else { 32 };
 /// Polls before a rank with a core of its own starts to yield it: some microseconds.
 pub(crate) const POLLS_BEFORE_YIELDING: u32 = if cfg!(loom) { 0 } else { 256 };
 
-/// The same under MPI: about a millisecond. MPI copies while it is polled,
-/// and a yield to another program would cost a whole time slice.
+/// The same under MPI: about a millisecond. MPI copies while it is polled, and a yield to another
+/// program would cost a whole time slice.
 #[cfg(feature = "mpi")]
 pub(crate) const MPI_POLLS_WITH_OWN_CORE: u32 = 1 << 14;
 

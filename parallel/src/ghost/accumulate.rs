@@ -203,8 +203,7 @@ fn cells_in<C: Cell>(words: &mut Vec<u64>, len: usize) -> Result<&mut [C]> {
     Ok(cast_slice_mut(&mut cast_slice_mut::<_, u8>(words)[..bytes]))
 }
 
-/// Takes the ghosts' spills out of `sums`. They come sorted, and count cells along the ghosts'
-/// list.
+/// Takes the ghosts' spills out of `sums`. They come sorted, and count cells along the list.
 fn take_spills_of_ghosts(
     sums: &mut impl Unrounded,
     ghosts: &Side,
