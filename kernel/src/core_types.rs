@@ -4,7 +4,7 @@ use isofold_core::{HpReal, Real2, Real2x2, Real3, Real3x3};
 
 use super::fault::Checked;
 use super::indexing::{Indexed, Writable};
-use super::number::{Arithmetic, Negation, Operand, inlined, own_operators};
+use super::number::{Arithmetic, KernelOperand, Negation, inlined, own_operators};
 use super::types::{Origin, Type, Typed, Value};
 
 macro_rules! core_type {
@@ -26,7 +26,7 @@ macro_rules! core_type {
             }
         }
 
-        impl Operand for $ty {}
+        impl KernelOperand for $ty {}
         own_operators!($ty);
     };
 }

@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 
 use isofold_core::Element;
 
-use super::number::{Arithmetic, Number};
+use super::number::{Arithmetic, KernelNumber};
 use super::types::Value;
 
 macro_rules! float {
@@ -31,7 +31,7 @@ macro_rules! float {
         pub trait Float:
             Element
             + Value<Base = Self>
-            + Number
+            + KernelNumber
             + Arithmetic<Self, Self>
             + Debug
             + Add<Output = Self>

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::fault::{Cause, Checked, unlikely};
 use super::indexing::{Extents, Indexed};
-use super::types::{Kind, Space, Type, Typed};
+use super::types::{PointerKind, Space, Type, Typed};
 
 /// An input of `N` dimensions, which a kernel reads anywhere as `u[[j, i]]`.
 ///
@@ -138,7 +138,7 @@ impl<T, const N: usize> Extents for Grid<'_, T, N> {
 // SAFETY: it is a shared grid of `T`.
 unsafe impl<T: Typed, const N: usize> Typed for Grid<'_, T, N> {
     fn ty() -> Type {
-        Type::pointer(Kind::Grid(N), T::ty(), Space::Private, false)
+        Type::pointer(PointerKind::Grid(N), T::ty(), Space::Private, false)
     }
 }
 
@@ -274,6 +274,6 @@ impl<T, const N: usize> Extents for InPlace<'_, T, N> {
 // SAFETY: it is an `InPlace` of `T`.
 unsafe impl<T: Typed, const N: usize> Typed for InPlace<'_, T, N> {
     fn ty() -> Type {
-        Type::pointer(Kind::InPlace(N), T::ty(), Space::Private, true)
+        Type::pointer(PointerKind::InPlace(N), T::ty(), Space::Private, true)
     }
 }

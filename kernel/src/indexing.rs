@@ -77,7 +77,7 @@ pub trait Writable<T> {
 }
 
 /// Gives slice methods to arrays and slices alone.
-pub trait Sequence<T>: Writable<T> {
+pub trait ArrayOrSlice<T>: Writable<T> {
     #[inline(always)]
     fn kernel_slice(&self) -> &[T] {
         self.items()
@@ -115,7 +115,7 @@ macro_rules! sequence {
             }
         }
 
-        impl<$($generics)*> Sequence<T> for $ty {}
+        impl<$($generics)*> ArrayOrSlice<T> for $ty {}
     };
 }
 

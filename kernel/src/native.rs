@@ -18,7 +18,7 @@ use std::marker::PhantomData;
 use super::description::{Description, Helper};
 use super::fault::Checked;
 use super::float::Float;
-use super::syntax::{Expr, Function, Pattern};
+use super::syntax::{BindingPattern, Expr, Function};
 
 // Rust's standard library links the C library that has these, but does not offer them.
 mod platform {
@@ -64,7 +64,7 @@ macro_rules! library {
                 static FUNCTION: Function = Function {
 module: module_path!(),
                     name: concat!("library_", stringify!($c)),
-                    parameters: &[$(Pattern::Name(stringify!($x), false)),*],
+                    parameters: &[$(BindingPattern::Name(stringify!($x), false)),*],
                     body: Expr::Native(stringify!($c), &[$(Expr::Local(stringify!($x))),*]),
                 };
                 Description {

@@ -11,7 +11,7 @@ use super::fault::{Cause, Checked};
     message = "a kernel has no operators or methods for `{Self}`",
     note = "they work on numbers and the core types; write `*x` for a reference"
 )]
-pub trait Operand: Copy {
+pub trait KernelOperand: Copy {
     #[inline(always)]
     fn kernel_operand(self) -> Self {
         self
@@ -22,7 +22,7 @@ pub trait Operand: Copy {
     message = "a kernel cannot negate `{Self}`",
     note = "it works on numbers and the core types; write `*x` for a reference"
 )]
-pub trait Negation: Operand {
+pub trait Negation: KernelOperand {
     fn kernel_neg(self) -> Self;
 }
 
@@ -39,7 +39,7 @@ pub trait Arithmetic<Other, Output> {
 
 /// What has `min`, `max` and `abs`.
 #[diagnostic::on_unimplemented(message = "a kernel has no `min`, `max` or `abs` for `{Self}`")]
-pub trait Lattice: Operand {
+pub trait Lattice: KernelOperand {
     fn kernel_min(self, other: Self) -> Self;
     fn kernel_max(self, other: Self) -> Self;
     fn kernel_abs(self) -> Self;
@@ -50,13 +50,13 @@ pub trait Lattice: Operand {
     message = "a kernel cannot order or cast `{Self}`",
     note = "that works on numbers and `bool`; write `*x` for a reference"
 )]
-pub trait Primitive: Operand + PartialOrd {
+pub trait Primitive: KernelOperand + PartialOrd {
     /// Every cast is one that loses nothing, to one of four types, and then Rust's from that.
-    fn kernel_cast<T: Number>(self) -> T;
+    fn kernel_cast<T: KernelNumber>(self) -> T;
 }
 
 #[diagnostic::on_unimplemented(message = "a kernel needs a number here, not `{Self}`")]
-pub trait Number: Primitive + Negation + Lattice {
+pub trait KernelNumber: Primitive + Negation + Lattice {
     fn kernel_from_i64(value: i64) -> Self;
     fn kernel_from_u64(value: u64) -> Self;
     fn kernel_from_f32(value: f32) -> Self;
@@ -92,18 +92,18 @@ pub trait Discrete:
 }
 
 #[diagnostic::on_unimplemented(message = "a kernel needs an integer here, not `{Self}`")]
-pub trait Integer: Number {
+pub trait Integer: KernelNumber {
     fn kernel_shl(self, count: u32) -> Self;
     fn kernel_shr(self, count: u32) -> Self;
     fn kernel_rem_euclid(self, other: Self, site: &'static str) -> Checked<Self>;
 }
 
-impl Operand for bool {}
+impl KernelOperand for bool {}
 impl Discrete for bool {}
 
 impl Primitive for bool {
     #[inline(always)]
-    fn kernel_cast<T: Number>(self) -> T {
+    fn kernel_cast<T: KernelNumber>(self) -> T {
         T::kernel_from_u64(self as u64)
     }
 }
@@ -122,12 +122,12 @@ pub(crate) use inlined;
 
 macro_rules! number {
     ($ty:ty, $from:ident, $($rest:tt)*) => {
-        impl Operand for $ty {}
+        impl KernelOperand for $ty {}
 
         inlined!(impl Primitive for $ty {
-            fn kernel_cast<T: Number>(self) -> T { T::$from(self as _) }
+            fn kernel_cast<T: KernelNumber>(self) -> T { T::$from(self as _) }
         });
-        inlined!(impl Number for $ty {
+        inlined!(impl KernelNumber for $ty {
             fn kernel_from_i64(value: i64) -> Self { value as Self }
             fn kernel_from_u64(value: u64) -> Self { value as Self }
             fn kernel_from_f32(value: f32) -> Self { value as Self }

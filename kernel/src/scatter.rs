@@ -10,7 +10,7 @@ use isofold_core::{Max, Min, Sum, Summand};
 use super::fault::Checked;
 use super::grid::position;
 use super::indexing::{Extents, Indexed};
-use super::types::{Kind, Space, Type, Typed, Value};
+use super::types::{PointerKind, Space, Type, Typed, Value};
 
 /// The terms that a thread gathers before they are added: enough to prefetch their elements, and
 /// few enough to stay in the first-level cache.
@@ -203,6 +203,6 @@ impl<T, const N: usize, R> Extents for Scatter<'_, T, N, R> {
 // SAFETY: it is a scatter of `T` by that operator.
 unsafe impl<T: Summand + Typed, const N: usize, R: Scattering> Typed for Scatter<'_, T, N, R> {
     fn ty() -> Type {
-        Type::pointer(Kind::Scatter(N, R::OPERATOR), T::ty(), Space::Private, true)
+        Type::pointer(PointerKind::Scatter(N, R::OPERATOR), T::ty(), Space::Private, true)
     }
 }

@@ -13,18 +13,18 @@ pub type Node = &'static Expr;
 pub struct Function {
     pub name: &'static str,
     pub module: &'static str,
-    pub parameters: &'static [Pattern],
+    pub parameters: &'static [BindingPattern],
     pub body: Expr,
 }
 
-pub enum Pattern {
+pub enum BindingPattern {
     Blank,
     /// A variable, and whether it is `mut`.
     Name(&'static str, bool),
-    Deref(&'static Pattern),
+    Deref(&'static BindingPattern),
     /// A tuple or an array.
-    Items(&'static [Pattern]),
-    Fields(&'static [(&'static str, Pattern)]),
+    Items(&'static [BindingPattern]),
+    Fields(&'static [(&'static str, BindingPattern)]),
 }
 
 pub enum Expr {
@@ -59,13 +59,13 @@ pub enum Expr {
     Associated(usize, &'static [Expr]),
     /// A function of the device's own library.
     Native(&'static str, &'static [Expr]),
-    Let(Pattern, Option<usize>, Option<Node>),
+    Let(BindingPattern, Option<usize>, Option<Node>),
     Block(&'static [Expr], Option<Node>),
     If(Node, Node, Option<Node>),
     Match(Node, &'static [Arm]),
     /// `while`, or `loop` if there is no condition.
     Loop(Label, Option<Node>, Node),
-    For(Label, Pattern, &'static Items, Node),
+    For(Label, BindingPattern, &'static LoopItems, Node),
     Break(Label, Option<Node>),
     Continue(Label),
     Return(Option<Node>),
@@ -95,13 +95,13 @@ pub enum Op {
 
 pub struct Arm {
     /// Empty if the arm takes every value.
-    pub cases: &'static [Case],
-    pub binding: Pattern,
+    pub cases: &'static [ArmCase],
+    pub binding: BindingPattern,
     pub guard: Option<Node>,
     pub body: Expr,
 }
 
-pub enum Case {
+pub enum ArmCase {
     Equal(Limit),
     /// The flag is set for `..=`.
     Range(Option<Limit>, Option<Limit>, bool),
@@ -112,7 +112,7 @@ pub enum Limit {
     Constant(usize),
 }
 
-pub enum Items {
+pub enum LoopItems {
     Range(Range),
     Of(Expr),
 }

@@ -10,7 +10,7 @@ use isofold_core::internal::Operator;
 #[allow(missing_docs, reason = "plumbing")]
 pub enum Type {
     Unit,
-    Scalar(Scalar),
+    Scalar(ScalarType),
     Array(Box<Type>, usize),
     Record(Record),
     Pointer(Box<Pointer>),
@@ -19,7 +19,7 @@ pub enum Type {
 /// `bool` or a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "plumbing")]
-pub enum Scalar {
+pub enum ScalarType {
     Bool,
     Signed(u32),
     Unsigned(u32),
@@ -67,14 +67,14 @@ pub(crate) enum Origin {
 /// Anything that borrows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pointer {
-    pub(crate) kind: Kind,
+    pub(crate) kind: PointerKind,
     pub(crate) to: Type,
     pub(crate) space: Space,
     pub(crate) mutable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum PointerKind {
     Reference,
     Slice,
     Grid(usize),
@@ -92,9 +92,9 @@ pub(crate) enum Space {
 }
 
 impl Type {
-    pub(crate) const BOOL: Self = Self::Scalar(Scalar::Bool);
-    pub(crate) const F64: Self = Self::Scalar(Scalar::Float(64));
-    pub(crate) const USIZE: Self = Self::Scalar(Scalar::Unsigned(usize::BITS));
+    pub(crate) const BOOL: Self = Self::Scalar(ScalarType::Bool);
+    pub(crate) const F64: Self = Self::Scalar(ScalarType::Float(64));
+    pub(crate) const USIZE: Self = Self::Scalar(ScalarType::Unsigned(usize::BITS));
 
     /// A derived struct.
     pub fn record(
@@ -124,7 +124,7 @@ impl Type {
         })
     }
 
-    pub(crate) fn pointer(kind: Kind, to: Type, space: Space, mutable: bool) -> Self {
+    pub(crate) fn pointer(kind: PointerKind, to: Type, space: Space, mutable: bool) -> Self {
         Self::Pointer(Box::new(Pointer { kind, to, space, mutable }))
     }
 
@@ -135,7 +135,7 @@ impl Type {
         }
     }
 
-    pub(crate) fn pointer_kind(&self) -> Option<Kind> {
+    pub(crate) fn pointer_kind(&self) -> Option<PointerKind> {
         match self {
             Self::Pointer(pointer) => Some(pointer.kind),
             _ => None,
@@ -151,7 +151,7 @@ impl Type {
         }
     }
 
-    pub(crate) fn as_pointer(&self, kind: Kind) -> Option<&Pointer> {
+    pub(crate) fn as_pointer(&self, kind: PointerKind) -> Option<&Pointer> {
         match self {
             Self::Pointer(pointer) if pointer.kind == kind => Some(pointer),
             _ => None,
@@ -167,10 +167,10 @@ impl Type {
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Unit => 0,
-            Self::Scalar(Scalar::Bool) => 1,
-            Self::Scalar(Scalar::Signed(n) | Scalar::Unsigned(n) | Scalar::Float(n)) => {
-                *n as usize / 8
-            }
+            Self::Scalar(ScalarType::Bool) => 1,
+            Self::Scalar(
+                ScalarType::Signed(n) | ScalarType::Unsigned(n) | ScalarType::Float(n),
+            ) => *n as usize / 8,
             Self::Array(item, len) => item.bytes().saturating_mul(*len),
             Self::Record(record) => {
                 record.fields.iter().fold(0, |bytes, (_, ty)| ty.bytes().saturating_add(bytes))
@@ -221,11 +221,13 @@ impl fmt::Display for Type {
             Self::Pointer(pointer) => {
                 let (to, borrow) = (&pointer.to, if pointer.mutable { "&mut " } else { "&" });
                 match pointer.kind {
-                    Kind::Reference => write!(f, "{borrow}{to}"),
-                    Kind::Slice => write!(f, "{borrow}[{to}]"),
-                    Kind::Grid(n) => write!(f, "Grid<{to}, {n}>"),
-                    Kind::InPlace(n) => write!(f, "InPlace<{to}, {n}>"),
-                    Kind::Scatter(n, operator) => write!(f, "Scatter<{to}, {n}, {operator:?}>"),
+                    PointerKind::Reference => write!(f, "{borrow}{to}"),
+                    PointerKind::Slice => write!(f, "{borrow}[{to}]"),
+                    PointerKind::Grid(n) => write!(f, "Grid<{to}, {n}>"),
+                    PointerKind::InPlace(n) => write!(f, "InPlace<{to}, {n}>"),
+                    PointerKind::Scatter(n, operator) => {
+                        write!(f, "Scatter<{to}, {n}, {operator:?}>")
+                    }
                 }
             }
         }
@@ -233,7 +235,7 @@ impl fmt::Display for Type {
 }
 
 /// Its name in Rust, and in the C that kernels become.
-impl fmt::Display for Scalar {
+impl fmt::Display for ScalarType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool => f.write_str("bool"),
@@ -303,16 +305,16 @@ macro_rules! scalars {
         }
     )*};
     ($sign:ident: $($ty:ty)*) => {
-        scalars!($($ty: Scalar::$sign(<$ty>::BITS), std::convert::identity;)*);
+        scalars!($($ty: ScalarType::$sign(<$ty>::BITS), std::convert::identity;)*);
     };
 }
 
 scalars!(Signed: i8 i16 i32 i64 isize);
 scalars!(Unsigned: u8 u16 u32 u64 usize);
 scalars! {
-    bool: Scalar::Bool, u8::from;
-    f32: Scalar::Float(32), f32::to_bits;
-    f64: Scalar::Float(64), f64::to_bits;
+    bool: ScalarType::Bool, u8::from;
+    f32: ScalarType::Float(32), f32::to_bits;
+    f64: ScalarType::Float(64), f64::to_bits;
 }
 
 const fn deepest(depths: &[usize]) -> usize {
@@ -388,7 +390,7 @@ macro_rules! pointers {
         // SAFETY: the table pairs each reference with its kind and mutability.
         unsafe impl<T: Typed> Typed for $ty {
             fn ty() -> Type {
-                Type::pointer(Kind::$kind, T::ty(), Space::Private, $mutable)
+                Type::pointer(PointerKind::$kind, T::ty(), Space::Private, $mutable)
             }
         }
     )*};

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Field, Fields, GenericParam, Type, Visibility, parse_quote};
 
-use crate::parameter::{Parameter, Statics, nested};
+use crate::parameter::{LaunchParameter, StaticLifetimes, nested};
 use crate::unsupported;
 
 pub(crate) fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
@@ -86,8 +86,8 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
     let twin = format_ident!("{name}Args");
     let (_, applied, clause) = item.generics.split_for_impl();
     let lifetime = item.generics.lifetimes().next();
-    let mut frozen: Type = parse_quote!(#name #applied);
-    Statics.visit_type_mut(&mut frozen);
+    let mut with_static: Type = parse_quote!(#name #applied);
+    StaticLifetimes.visit_type_mut(&mut with_static);
     let others: Vec<_> = (item.generics.params.iter())
         .filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
         .map(without_default)
@@ -98,7 +98,7 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
     let (mut markers, mut bounds, mut held, mut sources) = (vec![], vec![], vec![], vec![]);
     let mut keys = vec![];
     for (Field { ident, ty, .. }, slot) in fields.iter().copied().zip(&slots) {
-        let parameter = Parameter::new(ty, &item.generics)?;
+        let parameter = LaunchParameter::new(ty, &item.generics)?;
         if !parameter.borrow.is_empty() {
             return unsupported(ty, "a reference to such a struct as a field: hold it by value");
         }
@@ -133,7 +133,7 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
 
         #[automatically_derived]
         #[allow(clippy::type_complexity)]
-        unsafe impl<#(#others),*> #rt::Bundle for #frozen #clause {
+        unsafe impl<#(#others),*> #rt::Bundle for #with_static #clause {
             type Fields = #markers;
             type At<#lifetime> = #name #applied;
 
@@ -146,7 +146,7 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
         }
 
         #[automatically_derived]
-        unsafe impl<#(#others,)* #(#bounds),*> #rt::Argument<#rt::Bundled<#frozen>>
+        unsafe impl<#(#others,)* #(#bounds),*> #rt::Argument<#rt::Bundled<#with_static>>
             for #twin<#(#held),*> #clause
         {
             type Key = #keys;
@@ -154,7 +154,7 @@ fn bundle(item: &DeriveInput, fields: &[&Field]) -> syn::Result<TokenStream> {
             fn source(
                 &self,
                 _: &'static str,
-            ) -> <#rt::Bundled<#frozen> as #rt::Parameter>::Source<'_> {
+            ) -> <#rt::Bundled<#with_static> as #rt::Parameter>::Source<'_> {
                 #sources
             }
         }

@@ -5,8 +5,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{FnArg, ItemFn, Pat, PatType, ReturnType, Signature, Type, parse_quote};
 
-use crate::body::{self, Body};
-use crate::parameter::{Parameter, nested, ungrouped};
+use crate::body::{self, LoweredBody};
+use crate::parameter::{LaunchParameter, nested, ungrouped};
 use crate::unsupported;
 
 pub(crate) fn expand(options: TokenStream, item: ItemFn) -> syn::Result<TokenStream> {
@@ -26,7 +26,7 @@ pub(crate) fn expand(options: TokenStream, item: ItemFn) -> syn::Result<TokenStr
         }
         ReturnType::Type(_, ty) => (**ty).clone(),
     };
-    let function = Function {
+    let function = MarkedFunction {
         body: body::lower(&item, &parameters, &returns)?,
         names: parameter_names(&parameters),
         item: &item,
@@ -71,15 +71,15 @@ fn parameter_names(parameters: &[&PatType]) -> Vec<Ident> {
     parameters.iter().enumerate().map(name).collect()
 }
 
-struct Function<'a> {
+struct MarkedFunction<'a> {
     item: &'a ItemFn,
     parameters: Vec<&'a PatType>,
     names: Vec<Ident>,
     returns: Type,
-    body: Body,
+    body: LoweredBody,
 }
 
-impl Function<'_> {
+impl MarkedFunction<'_> {
     /// A type that stands for the function, with the body that runs or describes it.
     fn body_type(&self, name: &Ident, visibility: TokenStream) -> TokenStream {
         let rt = crate::plumbing();
@@ -167,7 +167,7 @@ impl Function<'_> {
 
         let (mut markers, mut inputs, mut borrows) = (vec![], vec![], vec![]);
         for (name, PatType { ty, .. }) in names.iter().zip(self.parameters[1..].iter().copied()) {
-            let parameter = Parameter::of_function(ty, &sig.generics)?;
+            let parameter = LaunchParameter::of_function(ty, &sig.generics)?;
             inputs.push(match parameter.bound {
                 Some(bound) => quote_spanned!(ty.span()=> #name: impl #bound),
                 None => quote!(#name: #ty),

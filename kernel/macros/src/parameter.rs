@@ -8,7 +8,7 @@ use syn::{GenericArgument, Generics, Lifetime, PathArguments, Type, parse_quote}
 
 use crate::unsupported;
 
-pub(crate) struct Parameter {
+pub(crate) struct LaunchParameter {
     /// The type that implements `__kernel::Parameter`.
     pub(crate) marker: TokenStream,
     /// What the launch's argument must implement, or `None` if it is the value itself.
@@ -17,12 +17,12 @@ pub(crate) struct Parameter {
     pub(crate) borrow: TokenStream,
 }
 
-impl Parameter {
+impl LaunchParameter {
     pub(crate) fn new(ty: &Type, generics: &Generics) -> syn::Result<Self> {
         let rt = crate::plumbing();
         let mut ty = ungrouped(ty).clone();
         let span = ty.span();
-        Statics.visit_type_mut(&mut ty);
+        StaticLifetimes.visit_type_mut(&mut ty);
         let array = |marker: &Type, item: &Type, written: bool| {
             let base = base(item, generics);
             let bound = match written {
@@ -60,7 +60,7 @@ impl Parameter {
             return Self::new(ty, generics);
         }
         let (rt, span, mut ty) = (crate::plumbing(), ty.span(), ty.clone());
-        Statics.visit_type_mut(&mut ty);
+        StaticLifetimes.visit_type_mut(&mut ty);
         let marker = quote_spanned!(span=> <#ty as #rt::ValueOrScatter>::Either<#rt::Plain<#ty>, #rt::Bundled<#ty>>);
         Ok(Self::with(marker.clone(), Some(quote_spanned!(span=> #rt::Argument<#marker>))))
     }
@@ -130,9 +130,9 @@ fn may_be_scatter(ty: &Type) -> bool {
 }
 
 /// Makes every lifetime `'static`, so that a parameter's type can name an impl.
-pub(crate) struct Statics;
+pub(crate) struct StaticLifetimes;
 
-impl VisitMut for Statics {
+impl VisitMut for StaticLifetimes {
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         *lifetime = Lifetime::new("'static", lifetime.span());
     }

@@ -3,11 +3,11 @@
 use super::series::{Series, polynomial, to_f32};
 use crate::{Float, kernel};
 
-/// A float's bits are nearly `log2 x + bias - SAG`, where this is the mean gap that suits cube roots.
-const SAG: f64 = 0.0495;
+/// A float's bits are nearly `log2 x + bias - LOG_OFFSET`. This value suits cube roots best.
+const LOG_OFFSET: f64 = 0.0495;
 /// So this, less a third of the high word of `x`, is the high word of about `x^(-1/3)`.
-const GUESS: u32 = (4.0 / 3.0 * (1023.0 - SAG) * (1 << 20) as f64) as u32;
-const GUESS_F32: u32 = (4.0 / 3.0 * (127.0 - SAG) * (1 << 23) as f64) as u32;
+const GUESS: u32 = (4.0 / 3.0 * (1023.0 - LOG_OFFSET) * (1 << 20) as f64) as u32;
+const GUESS_F32: u32 = (4.0 / 3.0 * (127.0 - LOG_OFFSET) * (1 << 23) as f64) as u32;
 /// A bound on `|1 - x guess^3|`.
 const RADIUS: f64 = 0.105;
 

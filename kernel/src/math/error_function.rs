@@ -57,7 +57,7 @@ pub fn erf<T: Float>(x: T) -> T {
     let result = if size < 0.5 {
         size.mul_add(FRAC_2_SQRT_PI, erf_beyond_linear(size))
     } else {
-        less(1.0, erfc_of_large(size))
+        rounded_difference(1.0, erfc_of_large(size))
     };
     result.copysign(x as f64) as T
 }
@@ -72,14 +72,14 @@ pub fn erfc<T: Float>(x: T) -> T {
     let x = x as f64;
     if x.abs() < 0.5 {
         let (linear, lost) = product(x, FRAC_2_SQRT_PI);
-        return less(1.0, (linear, lost + erf_beyond_linear(x))) as T;
+        return rounded_difference(1.0, (linear, lost + erf_beyond_linear(x))) as T;
     }
     let small = erfc_of_large(x.abs());
-    (if x < 0.0 { less(2.0, small) } else { small.0 }) as T
+    (if x < 0.0 { rounded_difference(2.0, small) } else { small.0 }) as T
 }
 
 #[kernel]
-fn less(whole: f64, (head, tail): Wide) -> f64 {
+fn rounded_difference(whole: f64, (head, tail): Wide) -> f64 {
     rounded(plus((whole, 0.0), (-head, -tail)))
 }
 

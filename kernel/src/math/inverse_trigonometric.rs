@@ -53,7 +53,7 @@ pub fn atan<T: Float>(x: T) -> T {
 pub fn atan2<T: Float>(y: T, x: T) -> T {
     let (across, up) = (x.abs() as f64, y.abs() as f64);
     let is_steep = up > across;
-    let (less, more) = if is_steep { tame(across, up) } else { tame(up, across) };
+    let (less, more) = if is_steep { rescaled(across, up) } else { rescaled(up, across) };
     let is_near_diagonal = less + less > more;
     let (above, below) =
         if is_near_diagonal { (less - more, ordered_sum(more, less)) } else { (less, (more, 0.0)) };
@@ -77,7 +77,7 @@ pub fn atan2<T: Float>(y: T, x: T) -> T {
 
 /// Finite numbers in the same ratio, which can be divided with no overflow and no underflow on the way.
 #[kernel]
-fn tame(less: f64, more: f64) -> (f64, f64) {
+fn rescaled(less: f64, more: f64) -> (f64, f64) {
     if more == 0.0 || more == f64::INFINITY {
         return (if less == f64::INFINITY { 1.0 } else { 0.0 }, 1.0);
     }

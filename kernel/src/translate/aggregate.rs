@@ -1,13 +1,13 @@
 //! Constants, arrays, tuples and structs.
 
 use super::Translated;
-use super::code::{Code, Line};
+use super::code::{CLine, Code};
 use super::fact::Fact;
 use super::place::{field, same_type};
 use super::writer::Writer;
 use crate::description::Leaf;
 use crate::syntax::{Expr, Node};
-use crate::types::{Scalar, Space, Type};
+use crate::types::{ScalarType, Space, Type};
 
 /// A larger table of integers gives no bounds to what is read from it.
 const MOST_SCALARS_WITH_FACTS: usize = 256;
@@ -15,7 +15,7 @@ const MOST_SCALARS_WITH_FACTS: usize = 256;
 /// The initializer that holds these scalars.
 pub(super) fn constant(ty: &Type, scalars: &[u64], in_table: bool) -> Code {
     let mut scalars = scalars.iter();
-    Code::of_scalars(ty, &mut |scalar| {
+    Code::from_fn(ty, &mut |scalar| {
         Code::scalar(*scalars.next().expect("a value has its type's scalars"), scalar, in_table)
     })
 }
@@ -44,7 +44,7 @@ impl Writer<'_> {
             return Fact::of_parts(parts.map(|ty| self.fact_of_constant(ty, scalars)));
         };
         match (scalar, scalars.next()) {
-            (Scalar::Signed(_) | Scalar::Unsigned(_), Some(&bits)) => {
+            (ScalarType::Signed(_) | ScalarType::Unsigned(_), Some(&bits)) => {
                 self.fact(&Code::scalar(bits, scalar, true))
             }
             _ => Fact::Unknown,
@@ -87,9 +87,9 @@ impl Writer<'_> {
             self.emit(format!("{declarator} = {};", items.text));
         } else {
             self.emit(format!("{declarator};"));
-            self.lines.push(Line::Block(
+            self.lines.push(CLine::Block(
                 format!("for (u64 n = 0; n < {len}; n++)"),
-                vec![Line::Text(format!("{name}.item[n] = {};", item.text))],
+                vec![CLine::Text(format!("{name}.item[n] = {};", item.text))],
             ));
         }
         Ok(Code::fixed(name, ty))

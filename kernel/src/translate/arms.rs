@@ -2,14 +2,14 @@
 
 use super::Translated;
 use super::code::Code;
-use super::control::Sink;
+use super::control::ValueSink;
 use super::writer::Writer;
-use crate::syntax::{Arm, Case, Limit, Op};
-use crate::types::{Scalar, Type};
+use crate::syntax::{Arm, ArmCase, Limit, Op};
+use crate::types::{ScalarType, Type};
 
 impl Writer<'_> {
     /// A chain of `if`s and not a `switch`, in which `break` would mean something else.
-    pub(super) fn arms(&mut self, value: &Code, arms: &[Arm], sink: Sink) -> Translated<()> {
+    pub(super) fn arms(&mut self, value: &Code, arms: &[Arm], sink: ValueSink) -> Translated<()> {
         let [arm, rest @ ..] = arms else { return Ok(()) };
         let outer = self.locals.len();
         self.bind(&arm.binding, value.clone(), None)?;
@@ -17,11 +17,11 @@ impl Writer<'_> {
         let cases = cases.collect::<Translated<Vec<_>>>()?.into_iter();
         let matched = cases.reduce(|a, b| Code::infix(&a, "||", &b, Type::BOOL));
         let test = match (matched, arm.guard) {
-            (Some(matched), Some(guard)) => self.lazy_with(Op::And, &matched, guard)?,
+            (Some(matched), Some(guard)) => self.short_circuit_with(Op::And, &matched, guard)?,
             (None, Some(guard)) => self.value(guard)?,
             // rustc has checked that the last arm takes whatever is left.
             (Some(matched), None) if !rest.is_empty() => matched,
-            _ => Code::integer(1, Scalar::Bool),
+            _ => Code::integer(1, ScalarType::Bool),
         };
         let otherwise = |this: &mut Self| {
             let bound = this.locals.split_off(outer);
@@ -34,7 +34,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn case(&mut self, value: &Code, case: &Case) -> Translated<Code> {
+    fn case(&mut self, value: &Code, case: &ArmCase) -> Translated<Code> {
         let mut compare = |symbol: &str, limit: &Limit| {
             let limit = match (limit, &value.ty) {
                 (&Limit::Literal(literal), &Type::Scalar(scalar)) => Code::integer(literal, scalar),
@@ -44,8 +44,8 @@ impl Writer<'_> {
             Ok(Code::infix(value, symbol, &limit, Type::BOOL))
         };
         match case {
-            Case::Equal(only) => compare("==", only),
-            Case::Range(start, end, inclusive) => {
+            ArmCase::Equal(only) => compare("==", only),
+            ArmCase::Range(start, end, inclusive) => {
                 let limits = [(">=", start), (if *inclusive { "<=" } else { "<" }, end)];
                 let tests = (limits.into_iter())
                     .filter_map(|(symbol, limit)| Some(compare(symbol, limit.as_ref()?)));

@@ -9,7 +9,7 @@ use super::{Translated, arithmetic};
 use crate::LocalSum;
 use crate::description::{Associated, Callee, Leaf, function_id};
 use crate::syntax::Expr;
-use crate::types::Scalar;
+use crate::types::ScalarType;
 
 enum Meaning {
     Identity,
@@ -87,7 +87,7 @@ impl Writer<'_> {
             }
             Meaning::EmptySum => return self.new_local_sum(result),
             Meaning::Fill => {}
-            Meaning::HpRealOfOne => arguments.push(Code::scalar(0, Scalar::Float(64), false)),
+            Meaning::HpRealOfOne => arguments.push(Code::scalar(0, ScalarType::Float(64), false)),
             Meaning::HpRealOfSum => {
                 arguments = vec![self.call(Callee::of::<arithmetic::parts_of_sum>(), arguments)?];
             }

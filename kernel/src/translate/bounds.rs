@@ -2,29 +2,29 @@
 //! once and for all, and that of `i + 1` for one launch.
 
 use crate::syntax::Op;
-use crate::types::Scalar;
+use crate::types::ScalarType;
 
 /// The least and the greatest value.
 pub type Bounds = (i128, i128);
 
-pub(super) fn of_type(scalar: Scalar) -> Option<Bounds> {
+pub(super) fn of_type(scalar: ScalarType) -> Option<Bounds> {
     match scalar {
-        Scalar::Bool => Some((0, 1)),
-        Scalar::Signed(bits) => Some((-1 << (bits - 1), (1 << (bits - 1)) - 1)),
-        Scalar::Unsigned(bits) => Some((0, (1 << bits) - 1)),
-        Scalar::Float(_) => None,
+        ScalarType::Bool => Some((0, 1)),
+        ScalarType::Signed(bits) => Some((-1 << (bits - 1), (1 << (bits - 1)) - 1)),
+        ScalarType::Unsigned(bits) => Some((0, (1 << bits) - 1)),
+        ScalarType::Float(_) => None,
     }
 }
 
 /// The bounds, if no value between them wraps in this type.
-pub(super) fn within(bounds: Bounds, scalar: Scalar) -> Option<Bounds> {
+pub(super) fn within(bounds: Bounds, scalar: ScalarType) -> Option<Bounds> {
     let (lowest, highest) = of_type(scalar)?;
     (lowest <= bounds.0 && bounds.1 <= highest).then_some(bounds)
 }
 
 /// How an integer comes from two others.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Operation {
+pub(super) enum IntegerOp {
     Operator(Op),
     Min,
     Max,
@@ -37,16 +37,21 @@ pub(super) enum Operation {
     },
 }
 
-impl Operation {
+impl IntegerOp {
     /// Whether the right operand alone bounds the result from above.
     pub(super) fn is_bounded_by_right(self) -> bool {
-        use Operation::{Counter, Min, Operator, RemEuclid};
+        use IntegerOp::{Counter, Min, Operator, RemEuclid};
         matches!(self, Operator(Op::Rem | Op::BitAnd) | Min | RemEuclid | Counter { .. })
     }
 
     /// The bounds of the result, which is of the type `scalar`.
-    pub(super) fn apply(self, scalar: Scalar, (a, b): Bounds, (c, d): Bounds) -> Option<Bounds> {
-        let (Scalar::Signed(bits) | Scalar::Unsigned(bits)) = scalar else { return None };
+    pub(super) fn apply(
+        self,
+        scalar: ScalarType,
+        (a, b): Bounds,
+        (c, d): Bounds,
+    ) -> Option<Bounds> {
+        let (ScalarType::Signed(bits) | ScalarType::Unsigned(bits)) = scalar else { return None };
         let shift = || c.rem_euclid(bits.into());
         let bounds = match self {
             Self::Operator(Op::Add) => (a + c, b + d),
@@ -79,20 +84,20 @@ mod tests {
 
     /// Each operation, and what a kernel computes for it. `None` is a fault, or no round of a loop.
     #[allow(clippy::type_complexity)]
-    const OPERATIONS: [(Operation, fn(i8, i8) -> Option<i8>); 13] = [
-        (Operation::Operator(Op::Add), |x, y| Some(x.wrapping_add(y))),
-        (Operation::Operator(Op::Sub), |x, y| Some(x.wrapping_sub(y))),
-        (Operation::Operator(Op::Mul), |x, y| Some(x.wrapping_mul(y))),
-        (Operation::Operator(Op::Div), |x, y| (y != 0).then(|| x.wrapping_div(y))),
-        (Operation::Operator(Op::Rem), |x, y| (y != 0).then(|| x.wrapping_rem(y))),
-        (Operation::Operator(Op::BitAnd), |x, y| Some(x & y)),
-        (Operation::Operator(Op::Shl), |x, y| Some(x.wrapping_shl(y as u32))),
-        (Operation::Operator(Op::Shr), |x, y| Some(x.wrapping_shr(y as u32))),
-        (Operation::Min, |x, y| Some(x.min(y))),
-        (Operation::Max, |x, y| Some(x.max(y))),
-        (Operation::RemEuclid, |x, y| (y != 0).then(|| x.wrapping_rem_euclid(y))),
-        (Operation::Counter { inclusive: false }, |x, y| (x..y).last()),
-        (Operation::Counter { inclusive: true }, |x, y| (x..=y).last()),
+    const OPERATIONS: [(IntegerOp, fn(i8, i8) -> Option<i8>); 13] = [
+        (IntegerOp::Operator(Op::Add), |x, y| Some(x.wrapping_add(y))),
+        (IntegerOp::Operator(Op::Sub), |x, y| Some(x.wrapping_sub(y))),
+        (IntegerOp::Operator(Op::Mul), |x, y| Some(x.wrapping_mul(y))),
+        (IntegerOp::Operator(Op::Div), |x, y| (y != 0).then(|| x.wrapping_div(y))),
+        (IntegerOp::Operator(Op::Rem), |x, y| (y != 0).then(|| x.wrapping_rem(y))),
+        (IntegerOp::Operator(Op::BitAnd), |x, y| Some(x & y)),
+        (IntegerOp::Operator(Op::Shl), |x, y| Some(x.wrapping_shl(y as u32))),
+        (IntegerOp::Operator(Op::Shr), |x, y| Some(x.wrapping_shr(y as u32))),
+        (IntegerOp::Min, |x, y| Some(x.min(y))),
+        (IntegerOp::Max, |x, y| Some(x.max(y))),
+        (IntegerOp::RemEuclid, |x, y| (y != 0).then(|| x.wrapping_rem_euclid(y))),
+        (IntegerOp::Counter { inclusive: false }, |x, y| (x..y).last()),
+        (IntegerOp::Counter { inclusive: true }, |x, y| (x..=y).last()),
     ];
 
     #[test]
@@ -105,7 +110,8 @@ mod tests {
         for (number, (operation, compute)) in OPERATIONS.into_iter().enumerate() {
             let mut bounded = 0;
             for (left, right) in intervals().flat_map(|left| intervals().map(move |r| (left, r))) {
-                let Some((low, high)) = operation.apply(Scalar::Signed(8), wide(left), wide(right))
+                let Some((low, high)) =
+                    operation.apply(ScalarType::Signed(8), wide(left), wide(right))
                 else {
                     continue;
                 };

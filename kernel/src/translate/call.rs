@@ -2,7 +2,7 @@
 
 use super::Translated;
 use super::code::Code;
-use super::definitions::Input;
+use super::definitions::HelperInput;
 use super::writer::Writer;
 use crate::description::{Callee, Leaf};
 use crate::syntax::Expr;
@@ -20,7 +20,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn call(&mut self, callee: Callee, mut arguments: Vec<Code>) -> Translated<Code> {
-        let input = |value: &Code| Input { ty: value.ty.clone(), fact: self.fact(value) };
+        let input = |value: &Code| HelperInput { ty: value.ty.clone(), fact: self.fact(value) };
         let inputs: Vec<_> = arguments.iter().map(input).collect();
         let instance = self.definitions.instance(callee, &inputs)?;
         self.callee_bytes = self.callee_bytes.max(instance.local_bytes);
@@ -31,7 +31,7 @@ impl Writer<'_> {
             arguments.push(self.borrow(storage, true)?);
         }
         if instance.needs_no_fault {
-            let leave = self.leave_if_failed();
+            let leave = self.return_if_failed();
             self.lines.push(leave);
         }
         if instance.can_fault {

@@ -1,20 +1,20 @@
 //! The checks that can end an index's work.
 //!
 //! One that the launch can settle is a branch that `SETTLED` removes. That of an index which
-//! depends on data has no branch: the function goes on with the index 0, and leaves at its next
-//! `Line::LeaveIfFailed`. One of those comes before each write to an output and each round of a
+//! depends on data has no branch: the function goes on with the index 0, and returns at its next
+//! `CLine::ReturnIfFailed`. One of those comes before each write to an output and each round of a
 //! long loop, so going on has no effect that can be seen.
 
 use super::Translated;
-use super::code::{Code, Line};
-use super::conditions::{Comparison, Symbol};
+use super::code::{CLine, Code};
+use super::conditions::{Comparison, FormulaId};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::Site;
 use crate::types::Type;
 
 /// A check, before it has a number.
-pub(super) struct Check {
+pub(super) struct FaultCheck {
     pub(super) site: FaultSite,
     /// The C of its failure.
     pub(super) failed: String,
@@ -28,10 +28,10 @@ impl Writer<'_> {
     /// The comparison, if a launch knows both sides.
     pub(super) fn compare(
         &mut self,
-        comparison: fn(Symbol, Symbol) -> Comparison,
+        comparison: fn(FormulaId, FormulaId) -> Comparison,
         [low, high]: [&Code; 2],
     ) -> Option<Comparison> {
-        Some(comparison(self.symbol(low)?, self.symbol(high)?))
+        Some(comparison(self.formula(low)?, self.formula(high)?))
     }
 
     fn number(&mut self, site: FaultSite) -> usize {
@@ -40,17 +40,20 @@ impl Writer<'_> {
         self.definitions.sites.len()
     }
 
-    pub(super) fn check(&mut self, Check { site, mut failed, details, spared_by }: Check) {
+    pub(super) fn check(
+        &mut self,
+        FaultCheck { site, mut failed, details, spared_by }: FaultCheck,
+    ) {
         if !spared_by.is_empty() {
             let bit = self.definitions.conditions.bit(spared_by);
             failed = format!("UNSETTLED({bit}) && {failed}");
         }
-        let (number, leave) = (self.number(site), self.leave());
-        self.emit(format!("if ({failed}) {{ fail(fault, {number}, {details}); {leave} }}"));
+        let (number, early_return) = (self.number(site), self.early_return());
+        self.emit(format!("if ({failed}) {{ fail(fault, {number}, {details}); {early_return} }}"));
     }
 
     /// The statement that ends the function after a fault.
-    pub(super) fn leave(&self) -> &'static str {
+    pub(super) fn early_return(&self) -> &'static str {
         match self.description.result {
             Type::Unit => "return;",
             _ => "return none;",
@@ -59,9 +62,9 @@ impl Writer<'_> {
 
     /// The line that no index passes after a fault.
     #[must_use]
-    pub(super) fn leave_if_failed(&mut self) -> Line {
+    pub(super) fn return_if_failed(&mut self) -> CLine {
         self.needs_no_fault = true;
-        Line::LeaveIfFailed
+        CLine::ReturnIfFailed
     }
 
     /// Checks that a divisor or a step is not zero.
@@ -72,7 +75,7 @@ impl Writer<'_> {
         let value = self.pin(value)?;
         let spared_by = Vec::from_iter(self.compare(Comparison::Below, [&Code::count(0), &value]));
         let failed = format!("{} == 0", value.text);
-        self.check(Check { site, failed, details: "0, 0".into(), spared_by });
+        self.check(FaultCheck { site, failed, details: "0, 0".into(), spared_by });
         Ok(value)
     }
 
@@ -88,12 +91,12 @@ impl Writer<'_> {
         // Each round of a long loop has a branch anyway.
         if fits.is_some() || has_items.is_none() || self.is_in_long_loop() {
             let failed = format!("{} >= {}", index.text, len.text);
-            self.check(Check { site, failed, details, spared_by: Vec::from_iter(fits) });
+            self.check(FaultCheck { site, failed, details, spared_by: Vec::from_iter(fits) });
             return Ok(index);
         }
         if len.known().is_none_or(|len| len == 0) {
             let (failed, spared_by) = (format!("{} == 0", len.text), Vec::from_iter(has_items));
-            self.check(Check { site, failed, details: details.clone(), spared_by });
+            self.check(FaultCheck { site, failed, details: details.clone(), spared_by });
         }
         self.goes_on_after_fault = true;
         let (number, name) = (self.number(site), self.temporary_name());

@@ -5,11 +5,11 @@ use std::fmt::Write;
 
 use super::bounds::Bounds;
 use super::fact::Fact;
-use crate::types::{Origin, Record, Scalar, Space, Type};
+use crate::types::{Origin, Record, ScalarType, Space, Type};
 
 /// How tightly an expression binds, which decides where it needs parentheses.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Binding {
+pub(super) enum Precedence {
     Postfix,
     Prefix,
     Product,
@@ -24,7 +24,7 @@ pub(super) enum Binding {
 pub(super) struct Code {
     pub(super) text: String,
     pub(super) ty: Type,
-    pub(super) binding: Binding,
+    pub(super) precedence: Precedence,
     /// Where it is stored, if it is a place whose address can be taken.
     pub(super) place: Option<Space>,
     /// Whether it is cheap to repeat, and no statement can change its value.
@@ -37,12 +37,12 @@ pub(super) struct Code {
 }
 
 impl Code {
-    pub(super) fn new(text: String, ty: Type, binding: Binding) -> Self {
+    pub(super) fn new(text: String, ty: Type, precedence: Precedence) -> Self {
         let fact = Fact::Unknown;
         Self {
             text,
             ty,
-            binding,
+            precedence,
             place: None,
             stable: false,
             range: None,
@@ -53,7 +53,7 @@ impl Code {
 
     /// A name that keeps its value.
     pub(super) fn fixed(text: String, ty: Type) -> Self {
-        Self { stable: true, ..Self::new(text, ty, Binding::Postfix) }
+        Self { stable: true, ..Self::new(text, ty, Precedence::Postfix) }
     }
 
     pub(super) fn unit() -> Self {
@@ -62,23 +62,23 @@ impl Code {
 
     pub(super) fn call(function: &str, arguments: &[Code], ty: Type) -> Self {
         let text = format!("{function}({})", list(arguments));
-        Self::new(text, ty, Binding::Postfix)
+        Self::new(text, ty, Precedence::Postfix)
     }
 
     /// `left symbol right`, where the operator groups from the left.
     pub(super) fn infix(left: &Code, symbol: &str, right: &Code, ty: Type) -> Self {
-        let (binding, left_limit, right_limit) = match symbol {
-            "*" | "/" | "%" => (Binding::Product, Binding::Product, Binding::Prefix),
-            "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
-            _ => (Binding::Loose, Binding::Sum, Binding::Sum),
+        let (precedence, left_limit, right_limit) = match symbol {
+            "*" | "/" | "%" => (Precedence::Product, Precedence::Product, Precedence::Prefix),
+            "+" | "-" => (Precedence::Sum, Precedence::Sum, Precedence::Product),
+            _ => (Precedence::Loose, Precedence::Sum, Precedence::Sum),
         };
         let (left, right) = (left.within(left_limit), right.within(right_limit));
-        Self::new(format!("{left} {symbol} {right}"), ty, binding)
+        Self::new(format!("{left} {symbol} {right}"), ty, precedence)
     }
 
     pub(super) fn prefix(symbol: &str, operand: &Code, ty: Type) -> Self {
-        let text = format!("{symbol}{}", operand.within(Binding::Postfix));
-        Self::new(text, ty, Binding::Prefix)
+        let text = format!("{symbol}{}", operand.within(Precedence::Postfix));
+        Self::new(text, ty, Precedence::Prefix)
     }
 
     /// The initializer of an array, a struct or a slice.
@@ -88,38 +88,38 @@ impl Code {
             false => format!("{{{}}}", list(members)),
         };
         let fact = Fact::of_parts(members.iter().map(|member| member.fact.clone()));
-        Self { fact, ..Self::new(text, ty, Binding::Braces) }
+        Self { fact, ..Self::new(text, ty, Precedence::Braces) }
     }
 
     /// The initializer that holds the first of these scalars.
     pub(super) fn from_scalars(ty: &Type, scalars: impl IntoIterator<Item = Code>) -> Self {
         let mut scalars = scalars.into_iter();
-        Self::of_scalars(ty, &mut |_| scalars.next().expect("there is one for each of the type's"))
+        Self::from_fn(ty, &mut |_| scalars.next().expect("there is one for each of the type's"))
     }
 
     /// The initializer whose scalars, in the order of declaration, are what `next` gives.
-    pub(super) fn of_scalars(ty: &Type, next: &mut dyn FnMut(Scalar) -> Code) -> Self {
+    pub(super) fn from_fn(ty: &Type, next: &mut dyn FnMut(ScalarType) -> Code) -> Self {
         if let Type::Scalar(scalar) = *ty {
             return next(scalar);
         }
-        let parts: Vec<_> = ty.parts().into_iter().map(|ty| Self::of_scalars(ty, next)).collect();
+        let parts: Vec<_> = ty.parts().into_iter().map(|ty| Self::from_fn(ty, next)).collect();
         Self::braces(&parts, ty.clone())
     }
 
-    pub(super) fn integer(value: i128, scalar: Scalar) -> Self {
+    pub(super) fn integer(value: i128, scalar: ScalarType) -> Self {
         let suffix = match scalar {
-            Scalar::Unsigned(32) => "u",
-            Scalar::Unsigned(64) => "ul",
-            Scalar::Signed(64) => "l",
+            ScalarType::Unsigned(32) => "u",
+            ScalarType::Unsigned(64) => "ul",
+            ScalarType::Signed(64) => "l",
             _ => "",
         };
         let text = match scalar {
-            Scalar::Bool => (value != 0).to_string(),
-            Scalar::Signed(8 | 16) | Scalar::Unsigned(8 | 16) => {
+            ScalarType::Bool => (value != 0).to_string(),
+            ScalarType::Signed(8 | 16) | ScalarType::Unsigned(8 | 16) => {
                 format!("({scalar}){value}")
             }
             // C reads a negative literal as a negated positive one, which the lowest does not have.
-            Scalar::Signed(bits) if value == -(1 << (bits - 1)) => {
+            ScalarType::Signed(bits) if value == -(1 << (bits - 1)) => {
                 format!("({}{suffix} - 1)", value + 1)
             }
             _ => format!("{value}{suffix}"),
@@ -128,19 +128,21 @@ impl Code {
     }
 
     pub(super) fn count(value: usize) -> Self {
-        Self::integer(value as i128, Scalar::Unsigned(usize::BITS))
+        Self::integer(value as i128, ScalarType::Unsigned(usize::BITS))
     }
 
     /// A scalar constant. The initializer of a table can call no function.
-    pub(super) fn scalar(bits: u64, scalar: Scalar, in_table: bool) -> Self {
+    pub(super) fn scalar(bits: u64, scalar: ScalarType, in_table: bool) -> Self {
         let (value, digits, suffix) = match scalar {
-            Scalar::Signed(_) => return Self::integer(bits.cast_signed().into(), scalar),
-            Scalar::Unsigned(_) | Scalar::Bool => return Self::integer(bits.into(), scalar),
-            Scalar::Float(32) => {
+            ScalarType::Signed(_) => return Self::integer(bits.cast_signed().into(), scalar),
+            ScalarType::Unsigned(_) | ScalarType::Bool => {
+                return Self::integer(bits.into(), scalar);
+            }
+            ScalarType::Float(32) => {
                 let value = f32::from_bits(bits as u32);
                 (f64::from(value), format!("{value:?}"), "f")
             }
-            Scalar::Float(_) => {
+            ScalarType::Float(_) => {
                 let value = f64::from_bits(bits);
                 (value, format!("{value:?}"), "")
             }
@@ -154,17 +156,17 @@ impl Code {
         Self::literal(text, scalar)
     }
 
-    fn literal(text: String, scalar: Scalar) -> Self {
-        let binding = match text.starts_with(['-', '(']) {
-            true => Binding::Prefix,
-            false => Binding::Postfix,
+    fn literal(text: String, scalar: ScalarType) -> Self {
+        let precedence = match text.starts_with(['-', '(']) {
+            true => Precedence::Prefix,
+            false => Precedence::Postfix,
         };
-        Self { binding, ..Self::fixed(text, Type::Scalar(scalar)) }
+        Self { precedence, ..Self::fixed(text, Type::Scalar(scalar)) }
     }
 
     /// The text, in parentheses if it binds less tightly than `limit`.
-    pub(super) fn within(&self, limit: Binding) -> String {
-        match self.binding <= limit {
+    pub(super) fn within(&self, limit: Precedence) -> String {
+        match self.precedence <= limit {
             true => self.text.clone(),
             false => format!("({})", self.text),
         }
@@ -173,13 +175,13 @@ impl Code {
     /// A member of this C struct.
     pub(super) fn member(&self, name: &str, ty: Type) -> Self {
         let pointer = (self.text.strip_prefix('*')).filter(|rest| {
-            self.binding == Binding::Prefix && rest.starts_with(char::is_alphabetic)
+            self.precedence == Precedence::Prefix && rest.starts_with(char::is_alphabetic)
         });
         let text = match pointer {
             Some(pointer) => format!("{pointer}->{name}"),
-            None => format!("{}.{name}", self.within(Binding::Postfix)),
+            None => format!("{}.{name}", self.within(Precedence::Postfix)),
         };
-        Self { place: self.place, stable: self.stable, ..Self::new(text, ty, Binding::Postfix) }
+        Self { place: self.place, stable: self.stable, ..Self::new(text, ty, Precedence::Postfix) }
     }
 
     /// One item of an array, or one field of a struct.
@@ -260,47 +262,47 @@ impl Names {
 }
 
 /// A C statement.
-pub(super) enum Line {
+pub(super) enum CLine {
     Text(String),
     /// A head such as `while (...)`, and its block.
-    Block(String, Vec<Line>),
-    If(String, Vec<Line>, Vec<Line>),
+    Block(String, Vec<CLine>),
+    If(String, Vec<CLine>, Vec<CLine>),
     /// Where the function returns if it has gone on after a fault.
-    LeaveIfFailed,
+    ReturnIfFailed,
 }
 
-/// Replaces each `LeaveIfFailed` with `statement`, or drops it.
-pub(super) fn resolve_leaves(lines: &mut Vec<Line>, statement: Option<&str>) {
+/// Replaces each `ReturnIfFailed` with `statement`, or drops it.
+pub(super) fn resolve_returns(lines: &mut Vec<CLine>, statement: Option<&str>) {
     lines.retain_mut(|line| {
         match (&mut *line, statement) {
-            (Line::Text(_), _) => {}
-            (Line::Block(_, body), _) => resolve_leaves(body, statement),
-            (Line::If(_, then, otherwise), _) => {
-                resolve_leaves(then, statement);
-                resolve_leaves(otherwise, statement);
+            (CLine::Text(_), _) => {}
+            (CLine::Block(_, body), _) => resolve_returns(body, statement),
+            (CLine::If(_, then, otherwise), _) => {
+                resolve_returns(then, statement);
+                resolve_returns(otherwise, statement);
             }
-            (Line::LeaveIfFailed, Some(statement)) => *line = Line::Text(statement.into()),
-            (Line::LeaveIfFailed, None) => return false,
+            (CLine::ReturnIfFailed, Some(statement)) => *line = CLine::Text(statement.into()),
+            (CLine::ReturnIfFailed, None) => return false,
         }
         true
     });
 }
 
-pub(super) fn print(lines: &[Line], depth: usize, out: &mut String) {
+pub(super) fn print(lines: &[CLine], depth: usize, out: &mut String) {
     let indent = "    ".repeat(depth);
     for line in lines {
         *out += &indent;
         match line {
-            Line::Text(text) => *out += text,
-            Line::Block(head, body) => print_block(head, body, depth, out),
-            Line::If(test, then, otherwise) => print_if(test, then, otherwise, depth, out),
-            Line::LeaveIfFailed => unreachable!("a function's lines are resolved first"),
+            CLine::Text(text) => *out += text,
+            CLine::Block(head, body) => print_block(head, body, depth, out),
+            CLine::If(test, then, otherwise) => print_if(test, then, otherwise, depth, out),
+            CLine::ReturnIfFailed => unreachable!("a function's lines are resolved first"),
         }
         out.push('\n');
     }
 }
 
-fn print_block(head: &str, body: &[Line], depth: usize, out: &mut String) {
+fn print_block(head: &str, body: &[CLine], depth: usize, out: &mut String) {
     *out += head;
     *out += if head.is_empty() { "{\n" } else { " {\n" };
     print(body, depth + 1, out);
@@ -308,11 +310,11 @@ fn print_block(head: &str, body: &[Line], depth: usize, out: &mut String) {
     out.push('}');
 }
 
-fn print_if(test: &str, then: &[Line], otherwise: &[Line], depth: usize, out: &mut String) {
+fn print_if(test: &str, then: &[CLine], otherwise: &[CLine], depth: usize, out: &mut String) {
     print_block(&format!("if ({test})"), then, depth, out);
     match otherwise {
         [] => {}
-        [Line::If(test, then, otherwise)] => {
+        [CLine::If(test, then, otherwise)] => {
             *out += " else ";
             print_if(test, then, otherwise, depth, out);
         }

@@ -5,12 +5,12 @@ use super::code::Code;
 use super::core_types::not_of_the_subset;
 use super::place::{behind_all, deref};
 use super::writer::Writer;
-use crate::types::{Kind, Origin, Type};
+use crate::types::{Origin, PointerKind, Type};
 
 /// How many references and `InPlace`s lie before a value.
 fn depth(ty: &Type) -> usize {
     match ty {
-        Type::Pointer(p) if matches!(p.kind, Kind::Reference | Kind::InPlace(_)) => {
+        Type::Pointer(p) if matches!(p.kind, PointerKind::Reference | PointerKind::InPlace(_)) => {
             1 + depth(&p.to)
         }
         _ => 0,
@@ -19,7 +19,7 @@ fn depth(ty: &Type) -> usize {
 
 /// Whether a coercion may read a reference or a slice through it.
 pub(super) fn is_double_reference(ty: &Type) -> bool {
-    ty.as_pointer(Kind::Reference).is_some_and(|outer| outer.to.pointer_kind().is_some())
+    ty.as_pointer(PointerKind::Reference).is_some_and(|outer| outer.to.pointer_kind().is_some())
 }
 
 impl Writer<'_> {
@@ -31,14 +31,14 @@ impl Writer<'_> {
             return Ok(value);
         }
         match declared {
-            Type::Pointer(to) if to.kind == Kind::Slice => {
+            Type::Pointer(to) if to.kind == PointerKind::Slice => {
                 value = behind_all(value);
                 if let Type::Array(_, len) = value.ty {
                     value = self.coerce_members(value, &Type::Array(to.to.clone().into(), len))?;
                 }
                 value = self.slice(value, to.mutable, None)?;
             }
-            Type::Pointer(to) if to.kind == Kind::Reference => {
+            Type::Pointer(to) if to.kind == PointerKind::Reference => {
                 while depth(&value.ty) >= depth(declared) {
                     value = deref(value);
                 }
@@ -56,7 +56,10 @@ impl Writer<'_> {
     /// As `coerce`, for a value that rustc coerced before it evaluated other operands.
     pub(super) fn coerce_late(&mut self, value: Code, declared: &Type) -> Translated<Code> {
         let given = &value.ty;
-        if self.has_overtaken_reference && is_double_reference(given) && !given.is_like(declared) {
+        if self.wrote_after_double_reference
+            && is_double_reference(given)
+            && !given.is_like(declared)
+        {
             return Err(format!(
                 "`{given}` becomes `{declared}` after a later operand has written: \
                  write the `*` out"
@@ -75,7 +78,7 @@ impl Writer<'_> {
         let mut members = Vec::new();
         for (member, declared) in self.pin(value)?.parts().into_iter().zip(declared.parts()) {
             let member = self.coerce_late(member, declared)?;
-            members.push(self.settle(member)?);
+            members.push(self.without_braces(member)?);
         }
         let whole = if is_array { self.array(&members)? } else { self.tuple(&members) };
         self.pin(whole)

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::bounds::{self, Bounds, Operation};
-use crate::types::Scalar;
+use super::bounds::{self, Bounds, IntegerOp};
+use crate::types::ScalarType;
 
 /// The position of a formula.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Symbol(usize);
+pub(super) struct FormulaId(usize);
 
 /// An integer whose bounds a launch can find.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,16 +16,16 @@ pub(super) enum Formula {
     /// The kernel's index in this dimension.
     Index(usize),
     /// An extent or a scalar of the arguments, by its position among those.
-    Given(usize, Scalar),
-    Cast(Symbol, Scalar),
-    Of(Operation, Scalar, Symbol, Symbol),
+    Given(usize, ScalarType),
+    Cast(FormulaId, ScalarType),
+    Of(IntegerOp, ScalarType, FormulaId, FormulaId),
 }
 
 /// Holds if every value of the first is below every value of the second.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Comparison {
-    Below(Symbol, Symbol),
-    AtMost(Symbol, Symbol),
+    Below(FormulaId, FormulaId),
+    AtMost(FormulaId, FormulaId),
 }
 
 /// Later conditions share the last bit of the set.
@@ -36,16 +36,16 @@ const LAST_BIT: usize = 63;
 pub struct Conditions {
     /// Each after those that it uses, and with whether a condition depends on it.
     formulas: Vec<(Formula, bool)>,
-    symbols: HashMap<Formula, Symbol>,
+    ids: HashMap<Formula, FormulaId>,
     /// Each holds if any of its comparisons does.
     conditions: Vec<Vec<Comparison>>,
 }
 
 impl Conditions {
-    pub(super) fn symbol(&mut self, formula: Formula) -> Symbol {
-        *self.symbols.entry(formula).or_insert_with(|| {
+    pub(super) fn intern(&mut self, formula: Formula) -> FormulaId {
+        *self.ids.entry(formula).or_insert_with(|| {
             self.formulas.push((formula, false));
-            Symbol(self.formulas.len() - 1)
+            FormulaId(self.formulas.len() - 1)
         })
     }
 
@@ -62,12 +62,12 @@ impl Conditions {
         position.min(LAST_BIT)
     }
 
-    fn mark_used(&mut self, mut symbols: Vec<Symbol>) {
-        while let Some(Symbol(position)) = symbols.pop() {
+    fn mark_used(&mut self, mut ids: Vec<FormulaId>) {
+        while let Some(FormulaId(position)) = ids.pop() {
             let (formula, used) = &mut self.formulas[position];
             match (*formula, std::mem::replace(used, true)) {
-                (Formula::Cast(a, _), false) => symbols.push(a),
-                (Formula::Of(_, _, a, b), false) => symbols.extend([a, b]),
+                (Formula::Cast(a, _), false) => ids.push(a),
+                (Formula::Of(_, _, a, b), false) => ids.extend([a, b]),
                 _ => {}
             }
         }
@@ -86,7 +86,7 @@ impl Conditions {
                 _ if !used => (0, 0),
                 Formula::Within(bounds) => bounds,
                 Formula::Index(dimension) => indices[dimension],
-                Formula::Given(n, Scalar::Signed(_)) => exactly(given[n].cast_signed().into()),
+                Formula::Given(n, ScalarType::Signed(_)) => exactly(given[n].cast_signed().into()),
                 Formula::Given(n, _) => exactly(given[n].into()),
                 Formula::Cast(a, to) => bounds::within(values[a.0], to).unwrap_or(any(to)),
                 Formula::Of(operation, scalar, a, b) => {

@@ -1,18 +1,18 @@
 //! Expressions and statements, and where a branching expression leaves its value.
 
 use super::Translated;
-use super::code::{Code, Line};
+use super::code::{CLine, Code};
 use super::coerce::is_double_reference;
 use super::core_types::not_of_the_subset;
 use super::place::{behind_all, deref, field, same_type};
 use super::writer::Writer;
-use crate::syntax::{Expr, Node, Op, Pattern};
+use crate::syntax::{BindingPattern, Expr, Node, Op};
 use crate::types::{Space, Type};
 
 /// What becomes of an expression's value. C's `if` and loops have none, so each branch disposes of
 /// its own.
 #[derive(Clone, Copy)]
-pub(super) enum Sink {
+pub(super) enum ValueSink {
     Discard,
     Return,
     Variable(usize),
@@ -37,7 +37,7 @@ fn branches(expr: &Expr) -> bool {
 impl<'a> Writer<'a> {
     pub(super) fn value(&mut self, expr: &Expr) -> Translated<Code> {
         let value = self.initializer(expr)?;
-        self.settle(value)
+        self.without_braces(value)
     }
 
     /// The value, which may be a list in braces.
@@ -78,7 +78,9 @@ impl<'a> Writer<'a> {
                 let operand = self.value(operand)?;
                 self.negate(operand)
             }
-            Expr::Binary(op @ (Op::And | Op::Or), left, right, _) => self.lazy(op, left, right),
+            Expr::Binary(op @ (Op::And | Op::Or), left, right, _) => {
+                self.short_circuit(op, left, right)
+            }
             Expr::Binary(op, left, right, site) => {
                 let operands = self.operands([left, right])?;
                 self.binary(op, operands[0].clone(), operands[1].clone(), site)
@@ -124,13 +126,13 @@ impl<'a> Writer<'a> {
                 self.write(&place, result)
             }
             Expr::For(label, ref pattern, items, body) => {
-                self.for_each(label, pattern, items, body)
+                self.for_loop(label, pattern, items, body)
             }
-            Expr::Break(label, value) => self.leave_loop(label, value),
-            Expr::Continue(label) => self.next_round(label),
+            Expr::Break(label, value) => self.break_loop(label, value),
+            Expr::Continue(label) => self.continue_loop(label),
             Expr::Return(value) => {
                 if let Some(value) = value {
-                    self.store(value, Sink::Return)?;
+                    self.store(value, ValueSink::Return)?;
                 }
                 if self.description.result == Type::Unit {
                     self.emit("return;".into());
@@ -148,7 +150,7 @@ impl<'a> Writer<'a> {
     ) -> Translated<T> {
         // Every variable has a C name of its own, so a block needs no braces.
         let outer = self.locals.len();
-        (statements.iter()).try_for_each(|statement| self.store(statement, Sink::Discard))?;
+        (statements.iter()).try_for_each(|statement| self.store(statement, ValueSink::Discard))?;
         let result = tail(self);
         self.locals.truncate(outer);
         result
@@ -156,7 +158,7 @@ impl<'a> Writer<'a> {
 
     fn local(
         &mut self,
-        pattern: &Pattern,
+        pattern: &BindingPattern,
         ty: Option<usize>,
         value: Option<Node>,
     ) -> Translated<()> {
@@ -164,7 +166,7 @@ impl<'a> Writer<'a> {
         let borrows = declared.is_some_and(Type::borrows);
         let (name, variable) = match (pattern, value, declared) {
             // These two are built in their variable, with no copy.
-            (&Pattern::Name(name, mutable), Some(value), _)
+            (&BindingPattern::Name(name, mutable), Some(value), _)
                 if branches(value) || matches!(value, Expr::Repeat(..)) =>
             {
                 let variable = self.names.fresh(name, "_");
@@ -182,7 +184,7 @@ impl<'a> Writer<'a> {
                 }
                 return self.bind(pattern, value, None);
             }
-            (&Pattern::Name(name, _), None, Some(ty)) if !borrows => {
+            (&BindingPattern::Name(name, _), None, Some(ty)) if !borrows => {
                 let variable = self.variable(name, ty, true);
                 let declarator = self.declarator(ty, &variable.text)?;
                 self.emit(format!("{declarator};"));
@@ -203,16 +205,16 @@ impl<'a> Writer<'a> {
     ) -> Translated<Code> {
         let (line, result) = (self.lines.len(), self.results.len());
         self.results.push(Collected { name: name.clone(), declared, ty: None });
-        self.store(expr, Sink::Variable(result))?;
+        self.store(expr, ValueSink::Variable(result))?;
         let Some(ty) = self.results[result].ty.clone() else {
             return Ok(Code::unit());
         };
         let declaration = format!("{};", self.declarator(&ty, &name)?);
-        self.lines.insert(line, Line::Text(declaration));
+        self.lines.insert(line, CLine::Text(declaration));
         Ok(Code::fixed(name, ty))
     }
 
-    pub(super) fn store(&mut self, expr: &Expr, sink: Sink) -> Translated<()> {
+    pub(super) fn store(&mut self, expr: &Expr, sink: ValueSink) -> Translated<()> {
         let rest =
             |this: &mut Self, expr: Option<Node>| expr.map_or(Ok(()), |e| this.store(e, sink));
         match *expr {
@@ -230,7 +232,7 @@ impl<'a> Writer<'a> {
                 let value = self.pin(value)?;
                 self.arms(&value, arms, sink)
             }
-            Expr::Loop(label, test, body) => self.repeat_while(label, test, body, sink),
+            Expr::Loop(label, test, body) => self.while_loop(label, test, body, sink),
             _ => {
                 let value = self.value(expr)?;
                 self.deliver(value, sink)
@@ -238,13 +240,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn deliver(&mut self, mut value: Code, sink: Sink) -> Translated<()> {
+    fn deliver(&mut self, mut value: Code, sink: ValueSink) -> Translated<()> {
         match sink {
             // A branch that jumps away has this type too.
             _ if value.ty == Type::Unit => {}
-            Sink::Discard => {}
-            Sink::Return => self.emit(format!("return {};", value.text)),
-            Sink::Variable(result) => {
+            ValueSink::Discard => {}
+            ValueSink::Return => self.emit(format!("return {};", value.text)),
+            ValueSink::Variable(result) => {
                 if let Some(declared) = self.results[result].declared {
                     value = self.coerce(value, declared)?;
                 }
@@ -260,19 +262,19 @@ impl<'a> Writer<'a> {
     pub(super) fn branch(
         &mut self,
         test: &Code,
-        sink: Sink,
+        sink: ValueSink,
         sides: [Side<'_, Self>; 2],
     ) -> Translated<()> {
         let [then, otherwise] = sides;
         let Some(known) = test.known().filter(|_| !self.definitions.keeps_dead_code) else {
             let (then, otherwise) = (self.nested(then)?.0, self.nested(otherwise)?.0);
-            self.lines.push(Line::If(test.text.clone(), then, otherwise));
+            self.lines.push(CLine::If(test.text.clone(), then, otherwise));
             return Ok(());
         };
         let (live, dead) = if known == 0 { (otherwise, then) } else { (then, otherwise) };
         live(self)?;
         // The dead side decides the type if the live one jumps away, or may be coerced to it.
-        if let Sink::Variable(result) = sink
+        if let ValueSink::Variable(result) = sink
             && self.results[result].ty.as_ref().is_none_or(|ty| ty.holds(is_double_reference))
         {
             self.nested(dead)?;
@@ -281,12 +283,17 @@ impl<'a> Writer<'a> {
     }
 
     /// `&&` and `||`, whose right side may need statements.
-    fn lazy(&mut self, op: Op, left: &Expr, right: &Expr) -> Translated<Code> {
+    fn short_circuit(&mut self, op: Op, left: &Expr, right: &Expr) -> Translated<Code> {
         let left = self.value(left)?;
-        self.lazy_with(op, &left, right)
+        self.short_circuit_with(op, &left, right)
     }
 
-    pub(super) fn lazy_with(&mut self, op: Op, left: &Code, right: &Expr) -> Translated<Code> {
+    pub(super) fn short_circuit_with(
+        &mut self,
+        op: Op,
+        left: &Code,
+        right: &Expr,
+    ) -> Translated<Code> {
         let (mut lines, right) = self.nested(|this| this.value(right))?;
         if lines.is_empty() {
             let symbol = if op == Op::And { "&&" } else { "||" };
@@ -295,10 +302,10 @@ impl<'a> Writer<'a> {
         let name = self.temporary_name();
         self.emit(format!("bool {name} = {};", left.text));
         if right.ty != Type::Unit {
-            lines.push(Line::Text(format!("{name} = {};", right.text)));
+            lines.push(CLine::Text(format!("{name} = {};", right.text)));
         }
         let test = if op == Op::And { name.clone() } else { format!("!{name}") };
-        self.lines.push(Line::If(test, lines, Vec::new()));
+        self.lines.push(CLine::If(test, lines, Vec::new()));
         Ok(Code::fixed(name, Type::BOOL))
     }
 }

@@ -5,7 +5,7 @@ use super::operator::symbol;
 use super::writer::Writer;
 use super::{Refusal, Translated, arithmetic};
 use crate::syntax::Op;
-use crate::types::{Origin, Scalar, Type};
+use crate::types::{Origin, ScalarType, Type};
 
 fn is_vector(ty: &Type) -> bool {
     ty.as_record(Origin::Vector).is_some()
@@ -41,7 +41,7 @@ impl Writer<'_> {
         let mut negated: Vec<_> = scalars.iter().map(|x| Code::prefix("-", x, Type::F64)).collect();
         if is_hp_real(&ty) {
             // A low part of zero stays positive.
-            let zero = Code::scalar(0, Scalar::Float(64), false);
+            let zero = Code::scalar(0, ScalarType::Float(64), false);
             negated[1] = Code::infix(&zero, "-", &scalars[1], Type::F64);
         } else if !is_vector(&ty) {
             return Err(not_of_the_subset("neg", &ty));

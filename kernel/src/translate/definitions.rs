@@ -2,25 +2,25 @@
 
 use std::any::TypeId;
 
-use super::code::{self, Code, Line, Names, field_name};
+use super::code::{self, CLine, Code, Names, field_name};
 use super::conditions::Conditions;
 use super::fact::Fact;
 use super::writer::Writer;
 use super::{Translated, aggregate, bounds, sums};
 use crate::description::Callee;
 use crate::fault::FaultSite;
-use crate::types::{Kind, Origin, Pointer, Scalar, Space, Type};
+use crate::types::{Origin, Pointer, PointerKind, ScalarType, Space, Type};
 
 const LINE_WIDTH: usize = 100;
 
 /// What a helper's translation depends on, for one argument.
 #[derive(Clone, PartialEq)]
-pub(super) struct Input {
+pub(super) struct HelperInput {
     pub(super) ty: Type,
     pub(super) fact: Fact,
 }
 
-impl Input {
+impl HelperInput {
     pub(super) fn unknown(ty: Type) -> Self {
         Self { ty, fact: Fact::Unknown }
     }
@@ -58,7 +58,7 @@ pub(super) struct Definitions {
     functions: String,
     names: Names,
     types: Vec<(Type, String)>,
-    instances: Vec<(TypeId, Vec<Input>, Instance)>,
+    instances: Vec<(TypeId, Vec<HelperInput>, Instance)>,
     /// The helpers being translated, outermost first.
     active: Vec<TypeId>,
     /// What each fault's number, less one, stands for.
@@ -91,9 +91,9 @@ impl Definitions {
     }
 
     /// The name of a function of `integer.h` or `float.h`.
-    pub(super) fn support(&mut self, scalar: Scalar, function: &str) -> String {
+    pub(super) fn support(&mut self, scalar: ScalarType, function: &str) -> String {
         match scalar {
-            Scalar::Signed(bits) | Scalar::Unsigned(bits) => {
+            ScalarType::Signed(bits) | ScalarType::Unsigned(bits) => {
                 let (low, high) = bounds::of_type(scalar).expect("an integer has bounds");
                 let [low, high] = [low, high].map(|limit| Code::integer(limit, scalar).text);
                 let wide = bits.max(32);
@@ -102,17 +102,21 @@ impl Definitions {
                     "INTEGER({scalar}, u{bits}, u{wide}, {bits}, {low}, {high})"
                 ));
             }
-            Scalar::Float(bits) => {
+            ScalarType::Float(bits) => {
                 self.include(include_str!("float.h"));
                 let whole = if bits == 32 { "0x1p23" } else { "0x1p52" };
                 self.include(&format!("FLOAT({scalar}, {bits}, {whole})"));
             }
-            Scalar::Bool => {}
+            ScalarType::Bool => {}
         }
         format!("{scalar}_{function}")
     }
 
-    pub(super) fn instance(&mut self, callee: Callee, inputs: &[Input]) -> Translated<Instance> {
+    pub(super) fn instance(
+        &mut self,
+        callee: Callee,
+        inputs: &[HelperInput],
+    ) -> Translated<Instance> {
         let made = self.instances.iter().find(|(id, made, _)| *id == callee.id && made == inputs);
         if let Some((.., instance)) = made {
             return Ok(instance.clone());
@@ -134,7 +138,7 @@ impl Definitions {
         if head.len() + " {".len() > LINE_WIDTH {
             head = format!("DEVICE {result} {name}(\n    {}\n)", parameters.join(",\n    "));
         }
-        code::print(&[Line::Block(head, lines)], 0, &mut self.functions);
+        code::print(&[CLine::Block(head, lines)], 0, &mut self.functions);
         self.functions.push('\n');
         self.instances.push((callee.id, inputs.to_vec(), instance.clone()));
         Ok(instance)
@@ -175,15 +179,15 @@ impl Definitions {
             Type::Pointer(pointer) => {
                 let address = self.spell_address(pointer)?;
                 let (name, members) = match pointer.kind {
-                    Kind::Reference => return Ok(address),
-                    Kind::Slice => ("slice".into(), vec!["u64 len".into()]),
-                    Kind::Grid(n) => (format!("grid{n}"), vec![format!("Size extent[{n}]")]),
-                    Kind::Scatter(n, _) => {
+                    PointerKind::Reference => return Ok(address),
+                    PointerKind::Slice => ("slice".into(), vec!["u64 len".into()]),
+                    PointerKind::Grid(n) => (format!("grid{n}"), vec![format!("Size extent[{n}]")]),
+                    PointerKind::Scatter(n, _) => {
                         let members =
                             [&format!("Size extent[{n}]"), "GLOBAL u64* spills", "u32 number"];
                         (format!("scatter{n}"), members.map(Into::into).into())
                     }
-                    Kind::InPlace(n) => {
+                    PointerKind::InPlace(n) => {
                         let members = vec![
                             format!("Size extent[{n}], start[{n}], end[{n}]"),
                             format!("u64 divisor[{n}]"),

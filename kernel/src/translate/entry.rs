@@ -1,14 +1,14 @@
 //! The work of one index: it builds the kernel's arguments from a program's parameters, and calls it.
 
 use super::Translated;
-use super::code::{Binding, Code, Names};
-use super::conditions::{Conditions, Formula, Symbol};
-use super::definitions::{Definitions, Input};
+use super::code::{Code, Names, Precedence};
+use super::conditions::{Conditions, Formula, FormulaId};
+use super::definitions::{Definitions, HelperInput};
 use super::fact::Fact;
 use super::operator::convert;
 use crate::description::Callee;
 use crate::fault::FaultSite;
-use crate::types::{Kind, Origin, Pointer, Scalar, Space, Type};
+use crate::types::{Origin, Pointer, PointerKind, ScalarType, Space, Type};
 
 /// What the translation needs to know of an argument. A struct of arrays is one for each field.
 pub struct Supplied {
@@ -67,7 +67,7 @@ pub struct Translation {
 pub fn translate(kernel: Callee, supplied: Vec<Supplied>) -> Result<Translation, String> {
     let description = (kernel.describe)();
     let (index, declared) = description.parameters.split_first().expect("a kernel has an index");
-    let mut entry = Entry {
+    let mut entry = EntryWriter {
         definitions: Definitions::default(),
         names: Names::default(),
         supplied: supplied.into_iter(),
@@ -81,7 +81,7 @@ pub fn translate(kernel: Callee, supplied: Vec<Supplied>) -> Result<Translation,
     for ty in declared {
         arguments.push(entry.argument(ty)?);
     }
-    let input = |value: &Code| Input { ty: value.ty.clone(), fact: value.fact.clone() };
+    let input = |value: &Code| HelperInput { ty: value.ty.clone(), fact: value.fact.clone() };
     let inputs: Vec<_> = arguments.iter().map(input).collect();
     let instance = entry.definitions.instance(kernel, &inputs)?;
     for ty in &instance.temporaries {
@@ -98,7 +98,7 @@ pub fn translate(kernel: Callee, supplied: Vec<Supplied>) -> Result<Translation,
         Type::Unit => entry.statements.push(format!("{};", call.text)),
         _ => term = members(&entry.declare("result", call)?),
     }
-    let Entry { definitions, parameters, statements, .. } = entry;
+    let EntryWriter { definitions, parameters, statements, .. } = entry;
     let (text, tables) = (definitions.text(), definitions.table_bytes());
     let Definitions { sites, conditions, assigns_extents, .. } = definitions;
     let conditions = if assigns_extents { Conditions::default() } else { conditions };
@@ -129,7 +129,7 @@ fn members(result: &Code) -> Vec<TermMember> {
     members.into_iter().map(member).collect()
 }
 
-struct Entry {
+struct EntryWriter {
     definitions: Definitions,
     names: Names,
     supplied: std::vec::IntoIter<Supplied>,
@@ -141,10 +141,10 @@ struct Entry {
     scatters: usize,
 }
 
-impl Entry {
+impl EntryWriter {
     fn index(&mut self, ty: &Type) -> Translated<Code> {
         let mut index = |n| {
-            let fact = Fact::Integer(self.definitions.conditions.symbol(Formula::Index(n)));
+            let fact = Fact::Integer(self.definitions.conditions.intern(Formula::Index(n)));
             Code { fact, ..word(format!("index{n}")) }
         };
         let mut indices: Vec<_> = (0..self.rank).map(&mut index).collect();
@@ -189,15 +189,15 @@ impl Entry {
         self.supplied.next().expect("each parameter has an argument")
     }
 
-    fn next_given(&mut self, scalar: Scalar) -> Symbol {
+    fn next_given(&mut self, scalar: ScalarType) -> FormulaId {
         self.given += 1;
-        self.definitions.conditions.symbol(Formula::Given(self.given - 1, scalar))
+        self.definitions.conditions.intern(Formula::Given(self.given - 1, scalar))
     }
 
-    fn with_next_fact(&mut self, value: Code, scalar: Scalar) -> Code {
+    fn with_next_fact(&mut self, value: Code, scalar: ScalarType) -> Code {
         match (self.next_given(scalar), scalar) {
-            (_, Scalar::Float(_) | Scalar::Bool) => value,
-            (symbol, _) => Code { fact: Fact::Integer(symbol), ..value },
+            (_, ScalarType::Float(_) | ScalarType::Bool) => value,
+            (formula, _) => Code { fact: Fact::Integer(formula), ..value },
         }
     }
 
@@ -208,7 +208,7 @@ impl Entry {
         let count = Code::fixed(String::new(), ty.clone()).scalars().len();
         let passed = match ty {
             // OpenCL takes no `bool` as an argument.
-            &Type::BOOL => Type::Scalar(Scalar::Unsigned(8)),
+            &Type::BOOL => Type::Scalar(ScalarType::Unsigned(8)),
             Type::Scalar(_) => ty.clone(),
             _ => Type::Array(Box::new(Type::USIZE), count),
         };
@@ -220,7 +220,7 @@ impl Entry {
             return Ok(self.with_next_fact(value, scalar));
         }
         let mut words = parameter.parts().into_iter();
-        let value = Code::of_scalars(ty, &mut |scalar| {
+        let value = Code::from_fn(ty, &mut |scalar| {
             let word = words.next().expect("there is a word for each scalar");
             self.with_next_fact(from_word(&word, scalar), scalar)
         });
@@ -229,24 +229,26 @@ impl Entry {
 
     fn array(&mut self, declared: &Pointer) -> Translated<Code> {
         let (Supplied { name, is_constant, item_bytes }, rank) = (self.next(), self.rank);
-        if declared.to.bytes() != item_bytes && !matches!(declared.kind, Kind::Scatter(..)) {
+        if declared.to.bytes() != item_bytes && !matches!(declared.kind, PointerKind::Scatter(..)) {
             return Err(format!("`{}` has padding, which C would lay out otherwise", declared.to));
         }
         let dimensions = match (declared.kind, declared.mutable) {
-            (Kind::Reference, false) => 0,
-            (Kind::Reference, true) => rank,
-            (Kind::Slice, false) => 1,
-            (Kind::Slice, true) => rank + 1,
+            (PointerKind::Reference, false) => 0,
+            (PointerKind::Reference, true) => rank,
+            (PointerKind::Slice, false) => 1,
+            (PointerKind::Slice, true) => rank + 1,
             (
-                Kind::Grid(dimensions) | Kind::InPlace(dimensions) | Kind::Scatter(dimensions, _),
+                PointerKind::Grid(dimensions)
+                | PointerKind::InPlace(dimensions)
+                | PointerKind::Scatter(dimensions, _),
                 _,
             ) => dimensions,
         };
         let (c_type, data) =
             (self.definitions.spell_value(&declared.to)?, self.names.fresh(name, "_data"));
         let extents: Vec<_> = (0..dimensions).map(|_| self.names.fresh(name, "_extent")).collect();
-        let mut symbols: Vec<_> =
-            (0..dimensions).map(|_| self.next_given(Scalar::Unsigned(usize::BITS))).collect();
+        let mut formulas: Vec<_> =
+            (0..dimensions).map(|_| self.next_given(ScalarType::Unsigned(usize::BITS))).collect();
         self.parameters.push(CParameter { name: data.clone(), c_type, extents: extents.clone() });
 
         let space = if is_constant { Space::Constant } else { Space::Global };
@@ -259,25 +261,25 @@ impl Entry {
             |prefix| (0..rank).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>().join(", ");
         let (own_item, all_extents) = (format!("&{data}[{}]", own.text), extents.join(", "));
         let members = match (declared.kind, declared.mutable) {
-            (Kind::Reference, false) => return Ok(Code::fixed(data, ty)),
-            (Kind::Reference, true) => return Ok(Code::fixed(own_item, ty)),
-            (Kind::Slice, false) => format!("{data}, {all_extents}"),
-            (Kind::Slice, true) => {
-                symbols.drain(..rank);
+            (PointerKind::Reference, false) => return Ok(Code::fixed(data, ty)),
+            (PointerKind::Reference, true) => return Ok(Code::fixed(own_item, ty)),
+            (PointerKind::Slice, false) => format!("{data}, {all_extents}"),
+            (PointerKind::Slice, true) => {
+                formulas.drain(..rank);
                 format!(
                     "{data} + {} * {len}, {len}",
-                    own.within(Binding::Product),
+                    own.within(Precedence::Product),
                     len = extents[rank]
                 )
             }
-            (Kind::Grid(_), _) => format!("{data}, {{{all_extents}}}"),
-            (Kind::Scatter(..), _) => {
+            (PointerKind::Grid(_), _) => format!("{data}, {{{all_extents}}}"),
+            (PointerKind::Scatter(..), _) => {
                 let (number, address) =
                     (self.scatters, self.definitions.spell_value(&declared.to)?);
                 self.scatters += 1;
                 format!("(GLOBAL {address}*)cells{number}, {{{all_extents}}}, spills, {number}")
             }
-            (Kind::InPlace(_), _) => {
+            (PointerKind::InPlace(_), _) => {
                 let (start, end) = (each("start"), each("end"));
                 let steps = Vec::from_iter((0..rank).map(|n| format!("DIVISOR({n})"))).join(", ");
                 format!(
@@ -286,7 +288,7 @@ impl Entry {
             }
         };
         let value =
-            Code { fact: Fact::Extents(symbols), ..Code::fixed(format!("{{{members}}}"), ty) };
+            Code { fact: Fact::Extents(formulas), ..Code::fixed(format!("{{{members}}}"), ty) };
         self.declare(name, value)
     }
 }
@@ -295,10 +297,10 @@ fn word(name: String) -> Code {
     Code::fixed(name, Type::USIZE)
 }
 
-fn from_word(word: &Code, scalar: Scalar) -> Code {
+fn from_word(word: &Code, scalar: ScalarType) -> Code {
     match scalar {
-        Scalar::Float(bits) => {
-            let word = convert(word, Scalar::Unsigned(bits));
+        ScalarType::Float(bits) => {
+            let word = convert(word, ScalarType::Unsigned(bits));
             Code::call(&format!("f{bits}_from_bits"), &[word], Type::Scalar(scalar))
         }
         _ => convert(word, scalar),

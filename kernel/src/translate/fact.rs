@@ -1,10 +1,10 @@
 //! What a launch can know of a value before it runs, followed through expressions and calls.
 
-use super::bounds::{self, Bounds, Operation};
+use super::bounds::{self, Bounds, IntegerOp};
 use super::code::Code;
-use super::conditions::{Conditions, Formula, Symbol};
+use super::conditions::{Conditions, Formula, FormulaId};
 use super::writer::Writer;
-use crate::types::{Scalar, Type};
+use crate::types::{ScalarType, Type};
 
 /// An integer with a wider range than this is taken to be data, whose checks no launch settles.
 const WIDEST_RANGE: i128 = 1 << 12;
@@ -14,11 +14,11 @@ const WIDEST_RANGE: i128 = 1 << 12;
 pub(super) enum Fact {
     #[default]
     Unknown,
-    Integer(Symbol),
+    Integer(FormulaId),
     /// Of each item or field.
     Parts(Vec<Fact>),
     /// Of a slice or a grid.
-    Extents(Vec<Symbol>),
+    Extents(Vec<FormulaId>),
 }
 
 impl Fact {
@@ -65,7 +65,7 @@ impl Fact {
         match (self, other, ty) {
             _ if self == other => self.clone(),
             (&Self::Integer(a), &Self::Integer(b), &Type::Scalar(scalar)) => {
-                Self::Integer(conditions.symbol(Formula::Of(Operation::Either, scalar, a, b)))
+                Self::Integer(conditions.intern(Formula::Of(IntegerOp::Either, scalar, a, b)))
             }
             (Self::Parts(a), Self::Parts(b), Type::Array(..) | Type::Record(_)) => {
                 let parts = a.iter().zip(b).zip(ty.parts());
@@ -82,16 +82,16 @@ fn widest_bounds(value: &Code) -> Option<Bounds> {
 }
 
 impl Writer<'_> {
-    fn symbol_of(&mut self, formula: Formula) -> Symbol {
-        self.definitions.conditions.symbol(formula)
+    fn intern(&mut self, formula: Formula) -> FormulaId {
+        self.definitions.conditions.intern(formula)
     }
 
     /// The integer's formula, unless it depends on data.
-    pub(super) fn symbol(&mut self, value: &Code) -> Option<Symbol> {
+    pub(super) fn formula(&mut self, value: &Code) -> Option<FormulaId> {
         match (&value.fact, value.range) {
-            (&Fact::Integer(symbol), _) => Some(symbol),
+            (&Fact::Integer(formula), _) => Some(formula),
             (_, Some((low, high))) if high - low <= WIDEST_RANGE => {
-                Some(self.symbol_of(Formula::Within((low, high))))
+                Some(self.intern(Formula::Within((low, high))))
             }
             _ => None,
         }
@@ -99,37 +99,40 @@ impl Writer<'_> {
 
     /// The value's fact, or else one made of its range.
     pub(super) fn fact(&mut self, value: &Code) -> Fact {
-        self.symbol(value).map_or_else(|| value.fact.clone(), Fact::Integer)
+        self.formula(value).map_or_else(|| value.fact.clone(), Fact::Integer)
     }
 
     /// `result`, with what follows from its being this operation on these operands.
     pub(super) fn derived(
         &mut self,
         result: Code,
-        operation: Operation,
+        operation: IntegerOp,
         [left, right]: [&Code; 2],
     ) -> Code {
-        let (&Type::Scalar(scalar @ (Scalar::Signed(_) | Scalar::Unsigned(_))), Some(a), Some(b)) =
-            (&result.ty, widest_bounds(left), widest_bounds(right))
+        let (
+            &Type::Scalar(scalar @ (ScalarType::Signed(_) | ScalarType::Unsigned(_))),
+            Some(a),
+            Some(b),
+        ) = (&result.ty, widest_bounds(left), widest_bounds(right))
         else {
             return result;
         };
         let mut fact = Fact::Unknown;
         if left.fact != Fact::Unknown || right.fact != Fact::Unknown {
             let any = operation.is_bounded_by_right().then_some(Formula::Within(a));
-            let left = self.symbol(left).or_else(|| any.map(|any| self.symbol_of(any)));
-            if let Some((left, right)) = left.zip(self.symbol(right)) {
-                fact = Fact::Integer(self.symbol_of(Formula::Of(operation, scalar, left, right)));
+            let left = self.formula(left).or_else(|| any.map(|any| self.intern(any)));
+            if let Some((left, right)) = left.zip(self.formula(right)) {
+                fact = Fact::Integer(self.intern(Formula::Of(operation, scalar, left, right)));
             }
         }
         Code { range: operation.apply(scalar, a, b), fact, ..result }
     }
 
     /// `result`, with what follows from its being a cast of `value`.
-    pub(super) fn derived_by_cast(&mut self, result: Code, value: &Code, to: Scalar) -> Code {
+    pub(super) fn derived_by_cast(&mut self, result: Code, value: &Code, to: ScalarType) -> Code {
         let fact = match (&value.fact, to) {
-            (&Fact::Integer(symbol), Scalar::Signed(_) | Scalar::Unsigned(_)) => {
-                Fact::Integer(self.symbol_of(Formula::Cast(symbol, to)))
+            (&Fact::Integer(formula), ScalarType::Signed(_) | ScalarType::Unsigned(_)) => {
+                Fact::Integer(self.intern(Formula::Cast(formula, to)))
             }
             _ => Fact::Unknown,
         };

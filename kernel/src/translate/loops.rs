@@ -1,13 +1,13 @@
 //! Loops and the jumps out of them.
 
 use super::Translated;
-use super::bounds::Operation;
-use super::code::{Binding, Code, Line};
-use super::control::Sink;
-use super::place::{self, behind_references};
+use super::bounds::IntegerOp;
+use super::code::{CLine, Code, Precedence};
+use super::control::ValueSink;
+use super::place::{ItemList, behind_references};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
-use crate::syntax::{Expr, Items, Label, Node, Pattern, Range};
+use crate::syntax::{BindingPattern, Expr, Label, LoopItems, Node, Range};
 use crate::types::Type;
 
 /// A loop that may have more rounds than this is long: no index stays in it after a fault.
@@ -16,7 +16,7 @@ const MOST_SHORT_ROUNDS: i128 = 64;
 /// A loop that is being translated, and the C labels that inner loops jump to.
 pub(super) struct Loop {
     label: Label,
-    sink: Sink,
+    sink: ValueSink,
     is_long: bool,
     after: Option<String>,
     next: Option<String>,
@@ -31,7 +31,7 @@ impl Writer<'_> {
     fn c_loop(
         &mut self,
         label: Label,
-        sink: Sink,
+        sink: ValueSink,
         rounds: Option<i128>,
         inside: impl FnOnce(&mut Self) -> Translated<String>,
     ) -> Translated<()> {
@@ -39,79 +39,87 @@ impl Writer<'_> {
         self.loops.push(Loop { label, sink, is_long, after: None, next: None });
         let (mut body, head) = self.nested(inside)?;
         if is_long {
-            body.insert(0, self.leave_if_failed());
+            body.insert(0, self.return_if_failed());
         }
         let Loop { after, next, .. } = self.loops.pop().expect("pushed above");
         if let Some(next) = next {
             // C++ refuses a jump past a declaration that is still in scope.
-            body = vec![Line::Block(String::new(), body), Line::Text(format!("{next}:;"))];
+            body = vec![CLine::Block(String::new(), body), CLine::Text(format!("{next}:;"))];
         }
-        self.lines.push(Line::Block(head, body));
-        self.lines.extend(after.map(|after| Line::Text(format!("{after}:;"))));
+        self.lines.push(CLine::Block(head, body));
+        self.lines.extend(after.map(|after| CLine::Text(format!("{after}:;"))));
         Ok(())
     }
 
-    pub(super) fn repeat_while(
+    pub(super) fn while_loop(
         &mut self,
         label: Label,
         test: Option<Node>,
         body: &Expr,
-        sink: Sink,
+        sink: ValueSink,
     ) -> Translated<()> {
         self.c_loop(label, sink, None, |this| {
             let mut head = "for (;;)".into();
             match test.map(|test| this.value(test)).transpose()? {
                 Some(test) if this.lines.is_empty() => head = format!("while ({})", test.text),
-                Some(test) => this.emit(format!("if (!{}) break;", test.within(Binding::Postfix))),
+                Some(test) => {
+                    this.emit(format!("if (!{}) break;", test.within(Precedence::Postfix)))
+                }
                 None => {}
             }
-            this.store(body, Sink::Discard)?;
+            this.store(body, ValueSink::Discard)?;
             Ok(head)
         })
     }
 
-    pub(super) fn for_each(
+    pub(super) fn for_loop(
         &mut self,
         label: Label,
-        pattern: &Pattern,
-        items: &Items,
+        pattern: &BindingPattern,
+        items: &LoopItems,
         body: &Expr,
     ) -> Translated<()> {
         let (head, rounds, item, borrow) = match items {
-            Items::Range(range) => {
+            LoopItems::Range(range) => {
                 let (head, counter) = self.range_head(range, pattern)?;
                 (head, counter.range.map(|(low, high)| high - low + 1), counter, None)
             }
-            Items::Of(items) => {
+            LoopItems::Of(items) => {
                 let items = self.value(items)?;
                 let items = self.pin(items)?;
                 let borrow = match &items.ty {
                     Type::Pointer(pointer) => Some(pointer.mutable),
                     _ => None,
                 };
-                let items = place::Items::of(&behind_references(items))?;
+                let items = ItemList::of(&behind_references(items))?;
                 let counter = Code::fixed(self.temporary_name(), Type::USIZE);
                 let (n, len) = (&counter.text, &items.len.text);
                 let head = format!("for (u64 {n} = 0; {n} < {len}; {n}++)");
                 (head, items.len.known(), self.item(&items, &counter), borrow)
             }
         };
-        self.c_loop(label, Sink::Discard, rounds, |this| {
+        self.c_loop(label, ValueSink::Discard, rounds, |this| {
             match (pattern, borrow, items) {
-                (Pattern::Name(name, false), _, Items::Range(_)) => this.locals.push((name, item)),
+                (BindingPattern::Name(name, false), _, LoopItems::Range(_)) => {
+                    this.locals.push((name, item))
+                }
                 (_, Some(mutable), _) => {
                     let reference = this.borrow(item, mutable)?;
                     this.bind(pattern, reference, None)?;
                 }
                 _ => this.bind(pattern, item, None)?,
             }
-            this.store(body, Sink::Discard)?;
+            this.store(body, ValueSink::Discard)?;
             Ok(head)
         })
     }
 
     /// The head of a loop over a range, and its counter.
-    fn range_head(&mut self, range: &Range, pattern: &Pattern) -> Translated<(String, Code)> {
+    fn range_head(
+        &mut self,
+        range: &Range,
+        pattern: &BindingPattern,
+    ) -> Translated<(String, Code)> {
         let limits = self.values([&range.start, &range.end].into_iter().chain(range.step))?;
         let plain = !range.inclusive && !range.reversed && range.step.is_none();
         let start = match plain {
@@ -120,11 +128,11 @@ impl Writer<'_> {
         };
         let end = self.pin(limits[1].clone())?;
         let name = match *pattern {
-            Pattern::Name(name, false) => name,
+            BindingPattern::Name(name, false) => name,
             _ => "round",
         };
         let counter = self.variable(name, &start.ty, false);
-        let between = Operation::Counter { inclusive: range.inclusive };
+        let between = IntegerOp::Counter { inclusive: range.inclusive };
         let counter = self.derived(counter, between, [&start, &end]);
 
         let (ty, at) = (self.definitions.spell(&start.ty)?, &counter.text);
@@ -160,7 +168,7 @@ impl Writer<'_> {
         (target, target + 1 == self.loops.len())
     }
 
-    pub(super) fn leave_loop(&mut self, label: Label, value: Option<Node>) -> Translated<()> {
+    pub(super) fn break_loop(&mut self, label: Label, value: Option<Node>) -> Translated<()> {
         let (target, innermost) = self.target(label);
         if let Some(value) = value {
             self.store(value, self.loops[target].sink)?;
@@ -169,7 +177,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn next_round(&mut self, label: Label) -> Translated<()> {
+    pub(super) fn continue_loop(&mut self, label: Label) -> Translated<()> {
         let (target, innermost) = self.target(label);
         self.jump(innermost, "continue", |loops| &mut loops[target].next);
         Ok(())

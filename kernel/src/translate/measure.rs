@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::definitions::{Definitions, Input};
+use super::definitions::{Definitions, HelperInput};
 use crate::description::{Callee, Leaf};
 
 /// What the variables of a function with no translation may hold of each type that it names.
@@ -11,7 +11,8 @@ const LARGEST_GUESS: usize = 8 << 20;
 
 /// The bytes of a function's variables, with those of its deepest chain of helpers.
 pub fn local_bytes(function: Callee) -> usize {
-    let inputs: Vec<_> = (function.describe)().parameters.into_iter().map(Input::unknown).collect();
+    let inputs: Vec<_> =
+        (function.describe)().parameters.into_iter().map(HelperInput::unknown).collect();
     let mut definitions = Definitions::default();
     definitions.keeps_dead_code = true;
     if let Ok(instance) = definitions.instance(function, &inputs) {

@@ -1,20 +1,20 @@
 //! The methods of numbers, slices and grids, each known by its receiver's type and its name.
 
 use super::Translated;
-use super::bounds::Operation;
+use super::bounds::IntegerOp;
 use super::code::Code;
 use super::core_types::not_of_the_subset;
 use super::operator::convert;
-use super::place::{Items, behind_all, behind_references, extent};
+use super::place::{ItemList, behind_all, behind_references, extent};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Op, Site};
-use crate::types::{Kind, Scalar, Type};
+use crate::types::{PointerKind, ScalarType, Type};
 
 impl Writer<'_> {
     pub(super) fn method(&mut self, name: &str, operands: &[Expr], site: Site) -> Translated<Code> {
         let result = match name {
-            "len" => Items::of(&behind_all(self.value(&operands[0])?))?.len,
+            "len" => ItemList::of(&behind_all(self.value(&operands[0])?))?.len,
             "as_flattened" => self.flatten(&operands[0])?,
             "add" => self.add(operands, site)?,
             "value" => self.local_sum_value(&operands[0])?,
@@ -22,10 +22,10 @@ impl Writer<'_> {
             _ => {
                 let operands = self.operands(operands)?;
                 match operands[0].ty {
-                    Type::Scalar(scalar @ Scalar::Float(_)) => {
+                    Type::Scalar(scalar @ ScalarType::Float(_)) => {
                         self.float_method(scalar, name, operands, site)?
                     }
-                    Type::Scalar(scalar @ (Scalar::Signed(_) | Scalar::Unsigned(_))) => {
+                    Type::Scalar(scalar @ (ScalarType::Signed(_) | ScalarType::Unsigned(_))) => {
                         self.integer_method(scalar, name, operands, site)?
                     }
                     _ => self.core_method(name, operands)?,
@@ -37,25 +37,25 @@ impl Writer<'_> {
 
     fn float_method(
         &mut self,
-        scalar: Scalar,
+        scalar: ScalarType,
         name: &str,
         mut operands: Vec<Code>,
         site: Site,
     ) -> Translated<Code> {
         let own = Type::Scalar(scalar);
         Ok(match (name, scalar) {
-            ("sqrt", Scalar::Float(32)) => Code::call("f32_sqrt", &operands, own),
+            ("sqrt", ScalarType::Float(32)) => Code::call("f32_sqrt", &operands, own),
             ("sqrt" | "copysign", _) => Code::call(name, &operands, own),
             ("abs", _) => Code::call("fabs", &operands, own),
             ("mul_add", _) => Code::call("fma", &operands, own),
             ("recip", _) => {
-                let one = convert(&Code::integer(1, Scalar::Signed(32)), scalar);
+                let one = convert(&Code::integer(1, ScalarType::Signed(32)), scalar);
                 self.binary(Op::Div, one, operands.remove(0), site)?
             }
-            ("to_bits", Scalar::Float(bits)) => Code::call(
+            ("to_bits", ScalarType::Float(bits)) => Code::call(
                 &format!("{own}_to_bits"),
                 &operands,
-                Type::Scalar(Scalar::Unsigned(bits)),
+                Type::Scalar(ScalarType::Unsigned(bits)),
             ),
             ("floor" | "ceil" | "trunc" | "round" | "round_ties_even", _)
             | ("min" | "max" | "clamp" | "signum", _) => self.support(scalar, name, &operands, own),
@@ -69,7 +69,7 @@ impl Writer<'_> {
 
     fn integer_method(
         &mut self,
-        scalar: Scalar,
+        scalar: ScalarType,
         name: &str,
         mut operands: Vec<Code>,
         site: Site,
@@ -80,18 +80,22 @@ impl Writer<'_> {
         }
         // The operations that give the result from the receiver and each argument in turn.
         let (result, operations): (_, &[_]) = match (name, scalar) {
-            ("abs_diff", Scalar::Signed(n) | Scalar::Unsigned(n)) => (Scalar::Unsigned(n), &[]),
-            ("count_ones" | "leading_zeros" | "trailing_zeros", _) => (Scalar::Unsigned(32), &[]),
+            ("abs_diff", ScalarType::Signed(n) | ScalarType::Unsigned(n)) => {
+                (ScalarType::Unsigned(n), &[])
+            }
+            ("count_ones" | "leading_zeros" | "trailing_zeros", _) => {
+                (ScalarType::Unsigned(32), &[])
+            }
             ("abs" | "signum" | "wrapping_neg" | "rotate_left" | "rotate_right", _) => {
                 (scalar, &[])
             }
-            ("min", _) => (scalar, &[Operation::Min]),
-            ("max", _) => (scalar, &[Operation::Max]),
-            ("clamp", _) => (scalar, &[Operation::Max, Operation::Min]),
-            ("rem_euclid", _) => (scalar, &[Operation::RemEuclid]),
-            ("wrapping_add", _) => (scalar, &[Operation::Operator(Op::Add)]),
-            ("wrapping_sub", _) => (scalar, &[Operation::Operator(Op::Sub)]),
-            ("wrapping_mul", _) => (scalar, &[Operation::Operator(Op::Mul)]),
+            ("min", _) => (scalar, &[IntegerOp::Min]),
+            ("max", _) => (scalar, &[IntegerOp::Max]),
+            ("clamp", _) => (scalar, &[IntegerOp::Max, IntegerOp::Min]),
+            ("rem_euclid", _) => (scalar, &[IntegerOp::RemEuclid]),
+            ("wrapping_add", _) => (scalar, &[IntegerOp::Operator(Op::Add)]),
+            ("wrapping_sub", _) => (scalar, &[IntegerOp::Operator(Op::Sub)]),
+            ("wrapping_mul", _) => (scalar, &[IntegerOp::Operator(Op::Mul)]),
             _ => return Err(not_of_the_subset(name, &Type::Scalar(scalar))),
         };
         let call = self.support(scalar, name, &operands, Type::Scalar(result));
@@ -105,8 +109,9 @@ impl Writer<'_> {
 
     fn extent(&mut self, operands: &[Expr], site: Site) -> Translated<Code> {
         let (grid, mark) = (behind_references(self.value(&operands[0])?), self.mark());
-        let Some(Kind::Grid(rank) | Kind::InPlace(rank) | Kind::Scatter(rank, _)) =
-            grid.ty.pointer_kind()
+        let Some(
+            PointerKind::Grid(rank) | PointerKind::InPlace(rank) | PointerKind::Scatter(rank, _),
+        ) = grid.ty.pointer_kind()
         else {
             return Err(not_of_the_subset("extent", &grid.ty));
         };
@@ -114,18 +119,21 @@ impl Writer<'_> {
         let grid = self.as_of(mark, grid)?;
         let dimension = self.check_index(dimension, &Code::count(rank), site)?;
         let extent = extent(&grid, &dimension);
-        Ok(Code { fact: extent.fact.clone(), ..convert(&extent, Scalar::Unsigned(usize::BITS)) })
+        Ok(Code {
+            fact: extent.fact.clone(),
+            ..convert(&extent, ScalarType::Unsigned(usize::BITS))
+        })
     }
 
     fn flatten(&mut self, rows: &Expr) -> Translated<Code> {
         let rows = behind_all(self.value(rows)?);
         let rows = self.slice(rows, false, None)?;
-        let slice = rows.ty.as_pointer(Kind::Slice).expect("made a slice");
+        let slice = rows.ty.as_pointer(PointerKind::Slice).expect("made a slice");
         let Type::Array(item, width) = &slice.to else {
             return Err(not_of_the_subset("as_flattened", &rows.ty));
         };
-        let len = self.binary(Op::Mul, Items::of(&rows)?.len, Code::count(*width), "")?;
-        let ty = Type::pointer(Kind::Slice, (**item).clone(), slice.space, false);
+        let len = self.binary(Op::Mul, ItemList::of(&rows)?.len, Code::count(*width), "")?;
+        let ty = Type::pointer(PointerKind::Slice, (**item).clone(), slice.space, false);
         self.slice_of(&rows.member("data", Type::Unit), len, ty)
     }
 }

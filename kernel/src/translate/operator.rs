@@ -1,14 +1,14 @@
 //! Operators and casts.
 
 use super::Translated;
-use super::bounds::Operation;
+use super::bounds::IntegerOp;
 use super::code::Code;
 use super::core_types::not_of_the_subset;
 use super::place::behind_all;
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Op, Site};
-use crate::types::{Scalar, Type};
+use crate::types::{ScalarType, Type};
 
 pub(super) fn symbol(op: Op) -> &'static str {
     match op {
@@ -33,28 +33,34 @@ pub(super) fn symbol(op: Op) -> &'static str {
     }
 }
 
-pub(super) fn convert(value: &Code, to: Scalar) -> Code {
+pub(super) fn convert(value: &Code, to: ScalarType) -> Code {
     Code::prefix(&format!("({to})"), value, Type::Scalar(to))
 }
 
 /// Undoes C's promotion of narrow types to `int`.
-fn narrowed(value: Code, scalar: Scalar) -> Code {
+fn narrowed(value: Code, scalar: ScalarType) -> Code {
     match scalar {
-        Scalar::Signed(32..) | Scalar::Unsigned(32..) => value,
+        ScalarType::Signed(32..) | ScalarType::Unsigned(32..) => value,
         _ => convert(&value, scalar),
     }
 }
 
 impl Writer<'_> {
     /// A call of a function of `integer.h` or `float.h`.
-    pub(super) fn support(&mut self, of: Scalar, name: &str, arguments: &[Code], ty: Type) -> Code {
+    pub(super) fn support(
+        &mut self,
+        of: ScalarType,
+        name: &str,
+        arguments: &[Code],
+        ty: Type,
+    ) -> Code {
         Code::call(&self.definitions.support(of, name), arguments, ty)
     }
 
     pub(super) fn not(&mut self, operand: &Expr) -> Translated<Code> {
         let operand = behind_all(self.value(operand)?);
         Ok(match operand.ty {
-            Type::Scalar(Scalar::Bool) => Code::prefix("!", &operand, Type::BOOL),
+            Type::Scalar(ScalarType::Bool) => Code::prefix("!", &operand, Type::BOOL),
             Type::Scalar(scalar) => {
                 let operand = self.full_width(operand, scalar);
                 narrowed(Code::prefix("~", &operand, operand.ty.clone()), scalar)
@@ -64,9 +70,9 @@ impl Writer<'_> {
     }
 
     /// A literal's `l` suffix may mean 32 bits, as on Windows, so one that sets a width is cast.
-    fn full_width(&self, value: Code, scalar: Scalar) -> Code {
+    fn full_width(&self, value: Code, scalar: ScalarType) -> Code {
         match scalar {
-            Scalar::Signed(64) | Scalar::Unsigned(64) if value.known().is_some() => {
+            ScalarType::Signed(64) | ScalarType::Unsigned(64) if value.known().is_some() => {
                 convert(&value, scalar)
             }
             _ => value,
@@ -75,7 +81,7 @@ impl Writer<'_> {
 
     pub(super) fn negate(&mut self, operand: Code) -> Translated<Code> {
         match operand.ty.clone() {
-            ty @ Type::Scalar(Scalar::Float(_)) => Ok(Code::prefix("-", &operand, ty)),
+            ty @ Type::Scalar(ScalarType::Float(_)) => Ok(Code::prefix("-", &operand, ty)),
             ty @ Type::Scalar(scalar) => Ok(self.support(scalar, "wrapping_neg", &[operand], ty)),
             _ => self.core_negation(operand),
         }
@@ -96,20 +102,20 @@ impl Writer<'_> {
             (Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge, _) => {
                 Code::infix(&left, symbol(op), &right, Type::BOOL)
             }
-            (Op::Rem, Scalar::Float(_)) => self.support(scalar, "rem", &[left, right], ty),
-            (Op::Div, Scalar::Float(32)) => Code::call("f32_divide", &[left, right], ty),
-            (_, Scalar::Float(_)) => Code::infix(&left, symbol(op), &right, ty),
+            (Op::Rem, ScalarType::Float(_)) => self.support(scalar, "rem", &[left, right], ty),
+            (Op::Div, ScalarType::Float(32)) => Code::call("f32_divide", &[left, right], ty),
+            (_, ScalarType::Float(_)) => Code::infix(&left, symbol(op), &right, ty),
             (Op::Div | Op::Rem, _) => {
                 let right = self.check_nonzero(right, FaultSite(Cause::DivisionByZero, site))?;
                 let positive = right.range.is_some_and(|(low, _)| low > 0);
-                match positive || matches!(scalar, Scalar::Unsigned(_)) {
+                match positive || matches!(scalar, ScalarType::Unsigned(_)) {
                     true => narrowed(Code::infix(&left, symbol(op), &right, ty), scalar),
                     false if op == Op::Div => self.support(scalar, "div", &[left, right], ty),
                     false => self.support(scalar, "rem", &[left, right], ty),
                 }
             }
             (Op::Shl | Op::Shr, _) => self.shift(op, scalar, left, &right),
-            (Op::Add | Op::Sub | Op::Mul, Scalar::Unsigned(32..)) => {
+            (Op::Add | Op::Sub | Op::Mul, ScalarType::Unsigned(32..)) => {
                 let left = match right.known() {
                     Some(_) => self.full_width(left, scalar),
                     None => left,
@@ -121,17 +127,17 @@ impl Writer<'_> {
             (Op::Mul, _) => self.support(scalar, "wrapping_mul", &[left, right], ty),
             _ => narrowed(Code::infix(&left, symbol(op), &right, ty), scalar),
         };
-        Ok(self.derived(result, Operation::Operator(op), operands.each_ref()))
+        Ok(self.derived(result, IntegerOp::Operator(op), operands.each_ref()))
     }
 
-    fn shift(&mut self, op: Op, scalar: Scalar, value: Code, count: &Code) -> Code {
+    fn shift(&mut self, op: Op, scalar: ScalarType, value: Code, count: &Code) -> Code {
         let ty = value.ty.clone();
-        if let (Scalar::Unsigned(bits @ 32..), Some(count)) = (scalar, count.known()) {
-            let count = Code::integer(count.rem_euclid(bits.into()), Scalar::Signed(32));
+        if let (ScalarType::Unsigned(bits @ 32..), Some(count)) = (scalar, count.known()) {
+            let count = Code::integer(count.rem_euclid(bits.into()), ScalarType::Signed(32));
             return Code::infix(&self.full_width(value, scalar), symbol(op), &count, ty);
         }
         let name = if op == Op::Shl { "shl" } else { "shr" };
-        self.support(scalar, name, &[value, convert(count, Scalar::Unsigned(32))], ty)
+        self.support(scalar, name, &[value, convert(count, ScalarType::Unsigned(32))], ty)
     }
 
     pub(super) fn cast(&mut self, value: Code, ty: &Type) -> Translated<Code> {
@@ -140,7 +146,7 @@ impl Writer<'_> {
         };
         Ok(match (from, to) {
             _ if from == to => Code { place: None, ..value },
-            (Scalar::Float(_), Scalar::Signed(_) | Scalar::Unsigned(_)) => {
+            (ScalarType::Float(_), ScalarType::Signed(_) | ScalarType::Unsigned(_)) => {
                 self.support(to, &format!("from_{from}"), &[value], ty.clone())
             }
             _ => self.derived_by_cast(convert(&value, to), &value, to),

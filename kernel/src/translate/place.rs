@@ -1,14 +1,14 @@
 //! Fields, indexing and assignment.
 
 use super::Translated;
-use super::check::Check;
-use super::code::{Binding, Code};
+use super::check::FaultCheck;
+use super::code::{Code, Precedence};
 use super::conditions::{Comparison, Formula};
 use super::fact::Fact;
-use super::writer::{Mark, Writer};
+use super::writer::{EvaluationPoint, Writer};
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Site};
-use crate::types::{Kind, Origin, Pointer, Space, Type};
+use crate::types::{Origin, Pointer, PointerKind, Space, Type};
 
 /// `*value`.
 pub(super) fn deref(value: Code) -> Code {
@@ -17,21 +17,22 @@ pub(super) fn deref(value: Code) -> Code {
     };
     let to = pointer.to.clone();
     let target = match (pointer.kind, value.text.strip_prefix('&')) {
-        (Kind::Reference, Some(place)) if place.starts_with(char::is_alphabetic) => {
-            Code::new(place.into(), to, Binding::Postfix)
+        (PointerKind::Reference, Some(place)) if place.starts_with(char::is_alphabetic) => {
+            Code::new(place.into(), to, Precedence::Postfix)
         }
-        (Kind::Reference, _) => Code::prefix("*", &value, to),
-        (Kind::InPlace(_), _) => Code::prefix("*", &value.member("own", Type::Unit), to),
-        (Kind::Slice | Kind::Grid(_) | Kind::Scatter(..), _) => {
+        (PointerKind::Reference, _) => Code::prefix("*", &value, to),
+        (PointerKind::InPlace(_), _) => Code::prefix("*", &value.member("own", Type::Unit), to),
+        (PointerKind::Slice | PointerKind::Grid(_) | PointerKind::Scatter(..), _) => {
             return Code { behind_slice: true, ..value };
         }
     };
-    let fact = if pointer.kind == Kind::Reference { value.fact.clone() } else { Fact::Unknown };
+    let fact =
+        if pointer.kind == PointerKind::Reference { value.fact.clone() } else { Fact::Unknown };
     Code { place: Some(pointer.space), fact, ..target }
 }
 
 pub(super) fn behind_references(mut value: Code) -> Code {
-    while value.ty.as_pointer(Kind::Reference).is_some() {
+    while value.ty.as_pointer(PointerKind::Reference).is_some() {
         value = deref(value);
     }
     value
@@ -41,7 +42,7 @@ pub(super) fn behind_references(mut value: Code) -> Code {
 pub(super) fn behind_all(value: Code) -> Code {
     let value = behind_references(value);
     match &value.ty {
-        Type::Pointer(pointer) if matches!(pointer.kind, Kind::InPlace(_)) => deref(value),
+        Type::Pointer(pointer) if matches!(pointer.kind, PointerKind::InPlace(_)) => deref(value),
         _ => value,
     }
 }
@@ -66,16 +67,16 @@ pub(super) fn extent(grid: &Code, dimension: &Code) -> Code {
 }
 
 /// An array, a vector or a slice: the C expression of its items, and how many they are.
-pub(super) struct Items {
+pub(super) struct ItemList {
     /// It has the type and the place of one item, and the fact of them all.
     pub(super) first: Code,
     pub(super) len: Code,
 }
 
-impl Items {
+impl ItemList {
     pub(super) fn of(base: &Code) -> Translated<Self> {
         let (item, len) = match &base.ty {
-            Type::Pointer(slice) if slice.kind == Kind::Slice => {
+            Type::Pointer(slice) if slice.kind == PointerKind::Slice => {
                 let len = Code { fact: base.fact.extent(0), ..base.member("len", Type::USIZE) };
                 return Ok(Self { first: data(base, slice), len });
             }
@@ -96,7 +97,7 @@ fn data(base: &Code, pointer: &Pointer) -> Code {
 
 fn item(first: &Code, index: &Code) -> Code {
     let text = format!("{}[{}]", first.text, index.text);
-    Code { place: first.place, ..Code::new(text, first.ty.clone(), Binding::Postfix) }
+    Code { place: first.place, ..Code::new(text, first.ty.clone(), Precedence::Postfix) }
 }
 
 pub(super) fn same_type(a: &Type, b: &Type) -> Translated<()> {
@@ -122,7 +123,7 @@ impl Writer<'_> {
     }
 
     /// What `base` meant at `mark`, since an index may point its reference elsewhere.
-    pub(super) fn base_as_of(&mut self, mark: Mark, base: Code) -> Translated<Code> {
+    pub(super) fn base_as_of(&mut self, mark: EvaluationPoint, base: Code) -> Translated<Code> {
         let (Some(space), Type::Array(..) | Type::Record(_)) = (base.place, &base.ty) else {
             return self.as_of(mark, base);
         };
@@ -130,14 +131,15 @@ impl Writer<'_> {
             return Ok(base);
         }
         // rustc has checked whether the place may be written.
-        let ty = Type::pointer(Kind::Reference, base.ty.clone(), space, space != Space::Constant);
+        let ty =
+            Type::pointer(PointerKind::Reference, base.ty.clone(), space, space != Space::Constant);
         let cast = format!("({})", self.definitions.spell(&ty)?);
         let address = Code::prefix(&cast, &Code::prefix("&", &base, Type::Unit), ty);
         Ok(Code { fact: base.fact, ..deref(self.as_of(mark, address)?) })
     }
 
     /// The item at an index that is in bounds.
-    pub(super) fn item(&mut self, Items { first, .. }: &Items, index: &Code) -> Code {
+    pub(super) fn item(&mut self, ItemList { first, .. }: &ItemList, index: &Code) -> Code {
         let fact = match (index.known(), &first.fact) {
             (Some(known), Fact::Parts(items)) => items.get(known as usize).cloned(),
             (_, all) => Some(all.any_item(&first.ty, &mut self.definitions.conditions)),
@@ -156,12 +158,12 @@ impl Writer<'_> {
         };
         let base = self.base_as_of(mark, base)?;
         match &base.ty {
-            Type::Pointer(grid) if grid.kind != Kind::Slice => {
+            Type::Pointer(grid) if grid.kind != PointerKind::Slice => {
                 let position = self.position_in_grid(&base, indices, site)?;
                 Ok(item(&data(&base, grid), &position))
             }
             _ => {
-                let items = Items::of(&base)?;
+                let items = ItemList::of(&base)?;
                 let index = self.check_index(indices.remove(0), &items.len, site)?;
                 Ok(self.item(&items, &index))
             }
@@ -187,7 +189,7 @@ impl Writer<'_> {
                 }
             };
         }
-        if let Some(Kind::InPlace(_)) = grid.ty.pointer_kind() {
+        if let Some(PointerKind::InPlace(_)) = grid.ty.pointer_kind() {
             position = self.pin(position)?;
             self.check_outside_domain(grid, &indices, &position, site);
         }
@@ -199,18 +201,18 @@ impl Writer<'_> {
         for (dimension, index) in indices.iter().enumerate() {
             let [start, end, divisor] = ["start", "end", "divisor"]
                 .map(|name| grid.member(&format!("{name}[{dimension}]"), Type::USIZE).text);
-            let at = index.within(Binding::Product);
+            let at = index.within(Precedence::Product);
             inside.push(format!("{start} <= {at} && {at} < {end}"));
             inside.push(format!("iso_is_multiple({at} - {start}, {divisor})"));
-            if let Some(read) = self.symbol(index) {
-                let own = self.definitions.conditions.symbol(Formula::Index(dimension));
+            if let Some(read) = self.formula(index) {
+                let own = self.definitions.conditions.intern(Formula::Index(dimension));
                 spared_by.extend([Comparison::Below(read, own), Comparison::Below(own, read)]);
             }
         }
         let (listed, position) = (grid.member("listed", Type::Unit).text, &position.text);
         inside.push(format!("({listed} == 0 || {listed}[{position}] != 0)"));
         let (site, details) = (FaultSite(Cause::InsideDomain, site), format!("{position}, 0"));
-        self.check(Check { site, failed: inside.join(" && "), details, spared_by });
+        self.check(FaultCheck { site, failed: inside.join(" && "), details, spared_by });
     }
 
     /// `place = value`, where the place may destructure.
@@ -236,17 +238,18 @@ impl Writer<'_> {
 
     pub(super) fn write(&mut self, place: &Code, value: Code) -> Translated<()> {
         same_type(&place.ty, &value.ty)?;
-        let value = self.settle(value)?;
+        let value = self.without_braces(value)?;
         let place = match place.place {
             Some(Space::Private | Space::Global) => place,
             // Rust writes to a copy of a constant or a temporary, which nothing reads.
             Some(Space::Constant) | None => return Ok(()),
         };
         if place.place == Some(Space::Global) {
-            let leave = self.leave_if_failed();
+            let leave = self.return_if_failed();
             self.lines.push(leave);
         }
-        let has_extents = |ty: &Type| ty.pointer_kind().is_some_and(|kind| kind != Kind::Reference);
+        let has_extents =
+            |ty: &Type| ty.pointer_kind().is_some_and(|kind| kind != PointerKind::Reference);
         self.definitions.assigns_extents |= place.ty.holds(has_extents);
         self.emit(format!("{} = {};", place.text, value.text));
         self.writes += 1;

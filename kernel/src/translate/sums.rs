@@ -12,7 +12,7 @@ use super::operator::convert;
 use super::place::behind_references;
 use super::writer::Writer;
 use crate::syntax::{Expr, Site};
-use crate::types::{Kind, Origin, Scalar, Type};
+use crate::types::{Origin, PointerKind, ScalarType, Type};
 
 /// The C of pairs, of one thread's accumulator, and of its rounding. A program may have it twice.
 pub fn exact_header() -> String {
@@ -36,7 +36,7 @@ fn term_of(ty: &Type) -> Option<&Type> {
 /// The members of a `LocalSum` in C: a part for each float, or one integer.
 pub(super) fn local_sum_member(term: &Type) -> String {
     match term {
-        Type::Scalar(Scalar::Signed(_) | Scalar::Unsigned(_)) => "u64 part[1]".into(),
+        Type::Scalar(ScalarType::Signed(_) | ScalarType::Unsigned(_)) => "u64 part[1]".into(),
         _ => format!(
             "iso_LocalSum part[{}]",
             Code::fixed(String::new(), term.clone()).scalars().len()
@@ -58,7 +58,7 @@ impl Writer<'_> {
             Code::fixed(String::new(), term.clone()).scalars().iter().enumerate()
         {
             self.emit(match number.ty {
-                Type::Scalar(Scalar::Float(_)) => {
+                Type::Scalar(ScalarType::Float(_)) => {
                     format!("iso_local_start(&{});", part(&sum, component))
                 }
                 _ => format!("{} = 0;", part(&sum, component)),
@@ -71,13 +71,13 @@ impl Writer<'_> {
         let sum = self.indexable(sum)?;
         let term = term_of(&sum.ty).ok_or_else(|| not_of_the_subset("value", &sum.ty))?;
         let mut parts = (0..).map(|component| part(&sum, component));
-        self.pin(Code::of_scalars(term, &mut |scalar| {
+        self.pin(Code::from_fn(term, &mut |scalar| {
             let part = parts.next().expect("the numbers do not run out");
             match scalar {
-                Scalar::Float(bits) => {
+                ScalarType::Float(bits) => {
                     let rounded =
                         Code::fixed(format!("iso_local_value(&{part}, {bits})"), Type::USIZE);
-                    let rounded = convert(&rounded, Scalar::Unsigned(bits));
+                    let rounded = convert(&rounded, ScalarType::Unsigned(bits));
                     Code::call(&format!("{scalar}_from_bits"), &[rounded], Type::Scalar(scalar))
                 }
                 _ => Code { stable: false, ..convert(&Code::fixed(part, Type::USIZE), scalar) },
@@ -102,7 +102,9 @@ impl Writer<'_> {
         for (component, number) in term.scalars().iter().enumerate() {
             let (part, text) = (part(&sum, component), &number.text);
             self.emit(match number.ty {
-                Type::Scalar(Scalar::Float(_)) => format!("iso_local_add(&{part}, (f64)({text}));"),
+                Type::Scalar(ScalarType::Float(_)) => {
+                    format!("iso_local_add(&{part}, (f64)({text}));")
+                }
                 _ => format!("{part} += (u64)({text});"),
             });
         }
@@ -112,7 +114,7 @@ impl Writer<'_> {
     /// The program that runs the kernel defines the two functions that this calls.
     fn scatter(&mut self, operands: &[Expr], site: Site) -> Translated<()> {
         let values = self.in_order(operands, |_, _, value| Ok(behind_references(value)))?;
-        let (Some(Kind::Scatter(_, operator)), [target, index, term]) =
+        let (Some(PointerKind::Scatter(_, operator)), [target, index, term]) =
             (values[0].ty.pointer_kind(), &values[..])
         else {
             return Err(not_of_the_subset("add", &values[0].ty));
@@ -121,7 +123,7 @@ impl Writer<'_> {
             (self.pin(target.clone())?, self.pin(index.clone())?, self.pin(term.clone())?);
         let indices = if let Type::Array(..) = index.ty { index.parts() } else { vec![index] };
         let position = self.position_in_grid(&target, indices, site)?;
-        let (position, leave) = (self.pin(position)?.text, self.leave_if_failed());
+        let (position, leave) = (self.pin(position)?.text, self.return_if_failed());
         self.lines.push(leave);
         let [cells, spills, number] =
             ["data", "spills", "number"].map(|name| target.member(name, Type::Unit).text);
@@ -130,16 +132,16 @@ impl Writer<'_> {
             let place =
                 format!("(GLOBAL u8*){cells}, (u64){position} * {} + {component}", numbers.len());
             let (kind, bits, word) = match *ty {
-                Type::Scalar(Scalar::Float(_)) if operator == Operator::Sum => {
+                Type::Scalar(ScalarType::Float(_)) if operator == Operator::Sum => {
                     self.emit(format!(
                         "iso_scatter_exact({place}, (f64)({text}), {spills}, {number});"
                     ));
                     continue;
                 }
-                Type::Scalar(Scalar::Float(bits)) => {
+                Type::Scalar(ScalarType::Float(bits)) => {
                     ("FLOAT", bits, format!("f{bits}_to_bits({text})"))
                 }
-                Type::Scalar(Scalar::Signed(bits)) => {
+                Type::Scalar(ScalarType::Signed(bits)) => {
                     ("SIGNED", bits, format!("(u{bits})({text})"))
                 }
                 _ => ("UNSIGNED", 8 * ty.bytes() as u32, text.clone()),

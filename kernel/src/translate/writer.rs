@@ -1,35 +1,35 @@
 //! The state of one function's translation, and its variables.
 
 use super::Translated;
-use super::code::{self, Binding, Code, Line, Names};
+use super::code::{self, CLine, Code, Names, Precedence};
 use super::coerce::is_double_reference;
-use super::control::{Collected, Sink};
-use super::definitions::{Definitions, Input, Instance};
+use super::control::{Collected, ValueSink};
+use super::definitions::{Definitions, HelperInput, Instance};
 use super::loops::Loop;
 use super::place::{behind_all, deref, field};
 use crate::description::{Description, Leaf};
-use crate::syntax::{Expr, Pattern};
-use crate::types::{Kind, Space, Type};
+use crate::syntax::{BindingPattern, Expr};
+use crate::types::{PointerKind, Space, Type};
 
 pub(super) struct Writer<'a> {
     pub(super) definitions: &'a mut Definitions,
     pub(super) description: &'a Description,
     /// The statements of the innermost C block.
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<CLine>,
     /// Declarations for the top of the function.
-    pub(super) hoisted: Vec<Line>,
+    pub(super) hoisted: Vec<CLine>,
     pub(super) locals: Vec<(&'static str, Code)>,
     pub(super) loops: Vec<Loop>,
-    /// What `Sink::Variable` refers to.
+    /// What `ValueSink::Variable` refers to.
     pub(super) results: Vec<Collected<'a>>,
     pub(super) names: Names,
     temporary_names: usize,
     /// The temporaries that the caller holds. `None` unless a reference can leave the function.
-    pub(super) lent: Option<Vec<Code>>,
+    pub(super) caller_temporaries: Option<Vec<Code>>,
     /// How many statements so far may have changed a variable or an output.
     pub(super) writes: usize,
-    /// Whether a reference to a reference has waited while a later operand wrote.
-    pub(super) has_overtaken_reference: bool,
+    /// Whether an operand wrote after an earlier one gave a `&&T`.
+    pub(super) wrote_after_double_reference: bool,
     pub(super) can_fault: bool,
     /// Whether some check does not return at once when it fails.
     pub(super) goes_on_after_fault: bool,
@@ -40,7 +40,7 @@ pub(super) struct Writer<'a> {
 
 /// A moment in the translation of an expression.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct EvaluationPoint {
     lines: usize,
     writes: usize,
 }
@@ -57,9 +57,9 @@ impl<'a> Writer<'a> {
             results: Vec::new(),
             names: Names::default(),
             temporary_names: 0,
-            lent: None,
+            caller_temporaries: None,
             writes: 0,
-            has_overtaken_reference: false,
+            wrote_after_double_reference: false,
             can_fault: false,
             goes_on_after_fault: false,
             needs_no_fault: false,
@@ -72,62 +72,63 @@ impl<'a> Writer<'a> {
     pub(super) fn function(
         mut self,
         name: String,
-        inputs: &[Input],
-    ) -> Translated<(Instance, Vec<String>, Vec<Line>)> {
+        inputs: &[HelperInput],
+    ) -> Translated<(Instance, Vec<String>, Vec<CLine>)> {
         let Description { function, result, .. } = self.description;
         let takes_references =
             |ty: &Type| matches!(ty, Type::Pointer(to) if to.mutable && to.to.borrows());
-        self.lent = inputs.iter().any(|input| input.ty.holds(takes_references)).then(Vec::new);
+        self.caller_temporaries =
+            inputs.iter().any(|input| input.ty.holds(takes_references)).then(Vec::new);
         let mut parameters = Vec::new();
-        for (pattern, Input { ty, fact }) in function.parameters.iter().zip(inputs) {
+        for (pattern, HelperInput { ty, fact }) in function.parameters.iter().zip(inputs) {
             let (name, mutable) = match *pattern {
-                Pattern::Name(name, mutable) => (name, mutable),
+                BindingPattern::Name(name, mutable) => (name, mutable),
                 _ => ("argument", false),
             };
             let mut variable = self.variable(name, ty, mutable);
             variable.fact = if mutable { fact.if_mutable() } else { fact.clone() };
             parameters.push(self.declarator(ty, &variable.text)?);
             match pattern {
-                Pattern::Name(..) => self.locals.push((name, variable)),
+                BindingPattern::Name(..) => self.locals.push((name, variable)),
                 _ => self.bind(pattern, variable, None)?,
             }
         }
-        self.store(&function.body, Sink::Return)?;
+        self.store(&function.body, ValueSink::Return)?;
 
-        let lent = self.lent.take().unwrap_or_default();
-        for Code { ty, text, .. } in &lent {
+        let caller_temporaries = self.caller_temporaries.take().unwrap_or_default();
+        for Code { ty, text, .. } in &caller_temporaries {
             parameters.push(format!("{}* {text}", self.definitions.spell_value(ty)?));
         }
         if self.can_fault {
             parameters.insert(0, "Fault* fault".into());
             if *result != Type::Unit {
                 let none = self.declarator(result, "none")?;
-                self.hoisted.push(Line::Text(format!("{none} = {{0}};")));
+                self.hoisted.push(CLine::Text(format!("{none} = {{0}};")));
             }
         }
-        let leave = format!("if (fault->site) {}", self.leave());
-        code::resolve_leaves(&mut self.lines, self.goes_on_after_fault.then_some(&leave));
+        let early_return = format!("if (fault->site) {}", self.early_return());
+        code::resolve_returns(&mut self.lines, self.goes_on_after_fault.then_some(&early_return));
         self.hoisted.append(&mut self.lines);
         let instance = Instance {
             name,
             result: result.clone(),
             can_fault: self.can_fault,
             needs_no_fault: self.needs_no_fault,
-            temporaries: lent.into_iter().map(|temporary| temporary.ty).collect(),
+            temporaries: caller_temporaries.into_iter().map(|temporary| temporary.ty).collect(),
             local_bytes: self.own_bytes.saturating_add(self.callee_bytes),
         };
         Ok((instance, parameters, self.hoisted))
     }
 
     pub(super) fn emit(&mut self, statement: String) {
-        self.lines.push(Line::Text(statement));
+        self.lines.push(CLine::Text(statement));
     }
 
     /// The statements that `inside` emits, kept apart. Its variables go out of scope.
     pub(super) fn nested<T>(
         &mut self,
         inside: impl FnOnce(&mut Self) -> Translated<T>,
-    ) -> Translated<(Vec<Line>, T)> {
+    ) -> Translated<(Vec<CLine>, T)> {
         let (outer, locals) = (std::mem::take(&mut self.lines), self.locals.len());
         let result = inside(self)?;
         self.locals.truncate(locals);
@@ -168,11 +169,11 @@ impl<'a> Writer<'a> {
         Ok(format!("{} {name}", self.definitions.spell_value(ty)?))
     }
 
-    fn declaration(&mut self, variable: &Code, value: &Code) -> Translated<Line> {
+    fn declaration(&mut self, variable: &Code, value: &Code) -> Translated<CLine> {
         let declarator = self.declarator(&value.ty, &variable.text)?;
-        let is_const = variable.stable && value.ty.as_pointer(Kind::Reference).is_none();
+        let is_const = variable.stable && value.ty.as_pointer(PointerKind::Reference).is_none();
         let fixed = if is_const { "const " } else { "" };
-        Ok(Line::Text(format!("{fixed}{declarator} = {};", value.text)))
+        Ok(CLine::Text(format!("{fixed}{declarator} = {};", value.text)))
     }
 
     fn copy_at(&mut self, line: usize, value: Code) -> Translated<Code> {
@@ -191,27 +192,27 @@ impl<'a> Writer<'a> {
     }
 
     /// The value in a form that an expression takes.
-    pub(super) fn settle(&mut self, value: Code) -> Translated<Code> {
-        match value.binding {
-            Binding::Braces => self.pin(value),
+    pub(super) fn without_braces(&mut self, value: Code) -> Translated<Code> {
+        match value.precedence {
+            Precedence::Braces => self.pin(value),
             _ => Ok(value),
         }
     }
 
-    pub(super) fn mark(&self) -> Mark {
-        Mark { lines: self.lines.len(), writes: self.writes }
+    pub(super) fn mark(&self) -> EvaluationPoint {
+        EvaluationPoint { lines: self.lines.len(), writes: self.writes }
     }
 
-    pub(super) fn has_written_since(&self, mark: Mark) -> bool {
+    pub(super) fn has_written_since(&self, mark: EvaluationPoint) -> bool {
         mark.writes != self.writes
     }
 
     /// The value as it was at `mark`. This is what keeps Rust's order of evaluation.
-    pub(super) fn as_of(&mut self, mark: Mark, value: Code) -> Translated<Code> {
+    pub(super) fn as_of(&mut self, mark: EvaluationPoint, value: Code) -> Translated<Code> {
         if !self.has_written_since(mark) {
             return Ok(value);
         }
-        self.has_overtaken_reference |= value.ty.holds(is_double_reference);
+        self.wrote_after_double_reference |= value.ty.holds(is_double_reference);
         if value.stable { Ok(value) } else { self.copy_at(mark.lines, value) }
     }
 
@@ -252,23 +253,23 @@ impl<'a> Writer<'a> {
     /// Declares the pattern's variables. Under a reference they borrow, mutably if `Some(true)`.
     pub(super) fn bind(
         &mut self,
-        pattern: &Pattern,
+        pattern: &BindingPattern,
         mut value: Code,
         mut borrow: Option<bool>,
     ) -> Translated<()> {
         match pattern {
-            Pattern::Blank => return Ok(()),
-            Pattern::Deref(target) => return self.bind(target, deref(value), None),
-            Pattern::Name(name, mutable) => {
+            BindingPattern::Blank => return Ok(()),
+            BindingPattern::Deref(target) => return self.bind(target, deref(value), None),
+            BindingPattern::Name(name, mutable) => {
                 // Before edition 2024, `mut` binds a copy even under a reference.
                 if let Some(mutably) = borrow.filter(|_| !mutable) {
                     value = self.borrow(value, mutably)?;
                 }
                 return self.declare(name, *mutable, value);
             }
-            Pattern::Items(_) | Pattern::Fields(_) => {}
+            BindingPattern::Items(_) | BindingPattern::Fields(_) => {}
         }
-        while let Some(pointer) = value.ty.as_pointer(Kind::Reference) {
+        while let Some(pointer) = value.ty.as_pointer(PointerKind::Reference) {
             borrow = Some(pointer.mutable && borrow != Some(false));
             value = deref(value);
         }
@@ -276,10 +277,10 @@ impl<'a> Writer<'a> {
             value = self.pin(value)?;
         }
         match pattern {
-            Pattern::Fields(fields) => (fields.iter()).try_for_each(|(name, part)| {
+            BindingPattern::Fields(fields) => (fields.iter()).try_for_each(|(name, part)| {
                 self.bind(part, field(value.clone(), name, self.module())?, borrow)
             }),
-            Pattern::Items(items) => (items.iter().zip(value.parts()))
+            BindingPattern::Items(items) => (items.iter().zip(value.parts()))
                 .try_for_each(|(pattern, part)| self.bind(pattern, part, borrow)),
             _ => Ok(()),
         }

@@ -6,7 +6,7 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::value::bare;
-use super::{Access, Lowered, Lowering, checked, site};
+use super::{Lowered, Lowering, PlaceAccess, checked, site};
 use crate::methods::{self, Method};
 use crate::unsupported;
 
@@ -33,12 +33,12 @@ impl Lowering {
                 let what = "a tuple struct, an enum, or a helper whose name starts with a capital";
                 return unsupported(name, what);
             }
-            let (hosts, trees) = self.list(&call.args, Access::Read)?;
+            let (hosts, trees) = self.list(&call.args, PlaceAccess::Read)?;
             return Ok(self.call_helper(&quote!(#callee), &hosts, &trees, span));
         }
         let label = name.to_string();
         if methods::is_associated_function(&label) {
-            let (hosts, trees) = self.list(&call.args, Access::Read)?;
+            let (hosts, trees) = self.list(&call.args, PlaceAccess::Read)?;
             let known = quote_spanned!(span=> __isofold::ops::convertible);
             // The name may be of the user's own function, so the translator is told which it is.
             let (function, result) = (self.probe(span), self.probe(span));
@@ -84,9 +84,9 @@ impl Lowering {
         self.wants_dispatch |= label == "mul_add";
         // A `LocalSum` takes one argument, and a `Scatter` an index too.
         let adds_to_a_sum = matches!(method, Method::Add) && call.args.len() == 1;
-        let access = if adds_to_a_sum { Access::Write } else { Access::Read };
+        let access = if adds_to_a_sum { PlaceAccess::Write } else { PlaceAccess::Read };
         let Lowered { host: receiver, tree } = self.place(&call.receiver, access)?;
-        let (mut hosts, mut trees) = self.list(&call.args, Access::Read)?;
+        let (mut hosts, mut trees) = self.list(&call.args, PlaceAccess::Read)?;
         trees.insert(0, tree);
         // This copies through references as a method call does, and refuses the user's own types.
         let mut operand = quote_spanned!(span=> (#receiver).kernel_operand());

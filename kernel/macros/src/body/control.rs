@@ -90,7 +90,7 @@ impl Lowering {
         })
     }
 
-    pub(super) fn choice(&mut self, choice: &syn::ExprMatch) -> syn::Result<Lowered> {
+    pub(super) fn match_arms(&mut self, choice: &syn::ExprMatch) -> syn::Result<Lowered> {
         let Lowered { host, tree } = self.expr(&choice.expr)?;
         let arms = try_map(&choice.arms, |arm| self.scoped(|this| this.arm(arm)))?;
         let (hosts, trees): (Vec<_>, Vec<_>) = arms.into_iter().map(|l| (l.host, l.tree)).unzip();
@@ -118,7 +118,7 @@ impl Lowering {
         })
     }
 
-    pub(super) fn repeat_while(
+    pub(super) fn while_loop(
         &mut self,
         label: Option<&Label>,
         condition: Option<&Expr>,
@@ -133,7 +133,7 @@ impl Lowering {
         })
     }
 
-    pub(super) fn for_each(&mut self, each: &syn::ExprForLoop) -> syn::Result<Lowered> {
+    pub(super) fn for_loop(&mut self, each: &syn::ExprForLoop) -> syn::Result<Lowered> {
         let Lowered { host: items, tree: items_tree } = self.items(&each.expr)?;
         let (label, pattern) = (each.label.as_ref(), &each.pat);
         let ((binding, Lowered { host, tree }), name) = self.labelled(label, |this| {
@@ -160,7 +160,7 @@ impl Lowering {
             let Lowered { host, tree } = self.expr(items)?;
             return Ok(Lowered {
                 host: quote_spanned!(span=> __isofold::ops::items(#host)),
-                tree: quote!(Items::Of(#tree)),
+                tree: quote!(LoopItems::Of(#tree)),
             });
         };
         let (Some(start), Some(end)) = (&range.start, &range.end) else {
@@ -181,7 +181,7 @@ impl Lowering {
         let (start, end, reversed) = (start.tree, end.tree, reversed.is_some());
         let inclusive = matches!(limits, RangeLimits::Closed(_));
         let tree = quote! {
-            Items::Range(Range {
+            LoopItems::Range(Range {
                 start: #start,
                 end: #end,
                 inclusive: #inclusive,
@@ -193,7 +193,7 @@ impl Lowering {
         Ok(Lowered { host, tree })
     }
 
-    pub(super) fn leave(&mut self, jump: &syn::ExprBreak) -> syn::Result<Lowered> {
+    pub(super) fn break_loop(&mut self, jump: &syn::ExprBreak) -> syn::Result<Lowered> {
         let (value, value_tree) = self.optional(jump.expr.as_deref())?;
         let (label, name) = (&jump.label, self.target(jump.label.as_ref()));
         Ok(Lowered {
@@ -202,12 +202,12 @@ impl Lowering {
         })
     }
 
-    pub(super) fn next_round(&self, jump: &syn::ExprContinue) -> Lowered {
+    pub(super) fn continue_loop(&self, jump: &syn::ExprContinue) -> Lowered {
         let label = self.target(jump.label.as_ref());
         Lowered { host: quote!((#jump)), tree: quote!(Expr::Continue(#label)) }
     }
 
-    pub(super) fn give_back(&mut self, jump: &syn::ExprReturn) -> syn::Result<Lowered> {
+    pub(super) fn return_value(&mut self, jump: &syn::ExprReturn) -> syn::Result<Lowered> {
         let (value, value_tree) = self.optional(jump.expr.as_deref())?;
         let value = value.unwrap_or_else(|| quote_spanned!(jump.span()=> ()));
         Ok(Lowered {

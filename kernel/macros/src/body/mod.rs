@@ -21,7 +21,7 @@ use crate::unsupported;
 /// The guess at the operations in a loop or a helper.
 const UNSEEN_WORK: usize = 100;
 
-pub(crate) struct Body {
+pub(crate) struct LoweredBody {
     /// The statements that give its `__kernel::Body`.
     pub(crate) code: TokenStream,
     /// Whether it may use instructions, such as FMA, that plain code has to detect first.
@@ -30,7 +30,11 @@ pub(crate) struct Body {
     pub(crate) weight: usize,
 }
 
-pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> syn::Result<Body> {
+pub(crate) fn lower(
+    item: &ItemFn,
+    parameters: &[&PatType],
+    returns: &Type,
+) -> syn::Result<LoweredBody> {
     let rt = crate::plumbing();
     let mut lowering = Lowering {
         function: item.sig.ident.clone(),
@@ -52,13 +56,13 @@ pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> s
     let result = quote_spanned!(returns.span()=> __isofold::result::<#returns>());
     let name = item.sig.ident.to_string();
     let declared = parameters.iter().map(|parameter| &parameter.ty);
-    let value = own("value", returns.span());
+    let value = macro_variable("value", returns.span());
     let Lowering { probes, leaves, .. } = lowering;
     let code = quote! {
         use #rt as __isofold;
         #[allow(unused_imports)]
-        use __isofold::ops::{Concrete as _, Extents as _, Indexed as _, Operand as _, Sequence as _};
-        use __isofold::ops::Summing as _;
+        use __isofold::ops::{Concrete as _, Extents as _, Indexed as _, KernelOperand as _, ArrayOrSlice as _};
+        use __isofold::ops::LocalSumMethods as _;
         #(#items)*
         #(let #probes = __isofold::Probe::new();)*
         __isofold::Body::new(
@@ -82,7 +86,7 @@ pub(crate) fn lower(item: &ItemFn, parameters: &[&PatType], returns: &Type) -> s
             },
         )
     };
-    Ok(Body { code, wants_dispatch: lowering.wants_dispatch, weight: lowering.weight })
+    Ok(LoweredBody { code, wants_dispatch: lowering.wants_dispatch, weight: lowering.weight })
 }
 
 /// One expression in both forms.
@@ -93,7 +97,7 @@ struct Lowered {
 
 /// Whether a place is read or written, which decides how the host indexes it.
 #[derive(Clone, Copy, PartialEq)]
-enum Access {
+enum PlaceAccess {
     Read,
     Write,
 }
@@ -114,10 +118,10 @@ struct Lowering {
 
 impl Lowering {
     fn expr(&mut self, expr: &Expr) -> syn::Result<Lowered> {
-        self.place(expr, Access::Read)
+        self.place(expr, PlaceAccess::Read)
     }
 
-    fn place(&mut self, expr: &Expr, access: Access) -> syn::Result<Lowered> {
+    fn place(&mut self, expr: &Expr, access: PlaceAccess) -> syn::Result<Lowered> {
         if let Some(literal) = self.literal(expr)? {
             return Ok(literal);
         }
@@ -146,14 +150,14 @@ impl Lowering {
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Block(block) if block.label.is_none() => self.block(&block.block),
             Expr::If(branch) => self.branch(branch),
-            Expr::Match(choice) => self.choice(choice),
-            Expr::Loop(l) => self.repeat_while(l.label.as_ref(), None, &l.body),
-            Expr::While(l) => self.repeat_while(l.label.as_ref(), Some(&l.cond), &l.body),
-            Expr::ForLoop(each) => self.for_each(each),
-            Expr::Break(jump) => self.leave(jump),
-            Expr::Continue(jump) => Ok(self.next_round(jump)),
-            Expr::Return(jump) => self.give_back(jump),
-            Expr::Infer(blank) if access == Access::Write => {
+            Expr::Match(choice) => self.match_arms(choice),
+            Expr::Loop(l) => self.while_loop(l.label.as_ref(), None, &l.body),
+            Expr::While(l) => self.while_loop(l.label.as_ref(), Some(&l.cond), &l.body),
+            Expr::ForLoop(each) => self.for_loop(each),
+            Expr::Break(jump) => self.break_loop(jump),
+            Expr::Continue(jump) => Ok(self.continue_loop(jump)),
+            Expr::Return(jump) => self.return_value(jump),
+            Expr::Infer(blank) if access == PlaceAccess::Write => {
                 Ok(Lowered { host: quote!(#blank), tree: quote!(Expr::Blank) })
             }
             Expr::Block(_) => unsupported(expr, "a labelled block"),
@@ -171,7 +175,7 @@ impl Lowering {
     fn list<'a>(
         &mut self,
         exprs: impl IntoIterator<Item = &'a Expr>,
-        access: Access,
+        access: PlaceAccess,
     ) -> syn::Result<(Vec<TokenStream>, Vec<TokenStream>)> {
         let lowered = try_map(exprs, |expr| self.place(expr, access))?;
         Ok(lowered.into_iter().map(|l| (l.host, l.tree)).unzip())
@@ -207,7 +211,7 @@ impl Lowering {
     }
 
     fn probe(&mut self, span: Span) -> Ident {
-        let probe = own(&format!("probe{}", self.probes.len()), span);
+        let probe = macro_variable(&format!("probe{}", self.probes.len()), span);
         self.probes.push(probe.clone());
         probe
     }
@@ -228,7 +232,7 @@ fn try_map<T, U>(
 }
 
 /// A variable of the macro's. With a hygienic span, its errors would point at the attribute.
-fn own(name: &str, span: Span) -> Ident {
+fn macro_variable(name: &str, span: Span) -> Ident {
     format_ident!("__isofold_{name}", span = span)
 }
 
@@ -257,7 +261,7 @@ fn blank_in(ty: &Type) -> Option<Type> {
 
 /// The value of a call that may fault. It is `?` without the calls that a debug build would make.
 fn checked(call: &TokenStream, span: Span) -> TokenStream {
-    let value = own("value", span);
+    let value = macro_variable("value", span);
     quote_spanned! {span=>
         (match #call {
             ::core::result::Result::Ok(#value) => #value,

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, UnOp};
 
-use super::{Access, Lowered, Lowering, checked, own, site};
+use super::{Lowered, Lowering, PlaceAccess, checked, macro_variable, site};
 use crate::unsupported;
 
 /// The operator's name in the tree, and whether it assigns too.
@@ -45,7 +45,7 @@ fn apply(op: &BinOp, name: &str, sides: [&TokenStream; 2], site: &str) -> TokenS
     let ([left, right], span) = (sides, op.span());
     let function = Ident::new(&name.to_lowercase(), span);
     let function = quote_spanned!(span=> __isofold::ops::#function);
-    let (l, r) = (own("left", span), own("right", span));
+    let (l, r) = (macro_variable("left", span), macro_variable("right", span));
     // The two sides of these may differ in type. The dead branch has rustc infer all three types by
     // its rules for operators, which no trait can imitate.
     let inferred = |native: TokenStream, call: TokenStream| {
@@ -70,7 +70,11 @@ fn apply(op: &BinOp, name: &str, sides: [&TokenStream; 2], site: &str) -> TokenS
 }
 
 impl Lowering {
-    pub(super) fn unary(&mut self, unary: &syn::ExprUnary, access: Access) -> syn::Result<Lowered> {
+    pub(super) fn unary(
+        &mut self,
+        unary: &syn::ExprUnary,
+        access: PlaceAccess,
+    ) -> syn::Result<Lowered> {
         let span = unary.span();
         let Lowered { host, tree } = self.place(&unary.expr, access)?;
         let (host, tree) = match unary.op {
@@ -91,7 +95,7 @@ impl Lowering {
         let Some((name, assigns)) = classify(&binary.op) else {
             return unsupported(binary.op, "this operator");
         };
-        let access = if assigns { Access::Write } else { Access::Read };
+        let access = if assigns { PlaceAccess::Write } else { PlaceAccess::Read };
         let left = self.place(&binary.left, access)?;
         let right = self.expr(&binary.right)?;
         let site = match name {
@@ -108,7 +112,8 @@ impl Lowering {
             });
         }
         let span = binary.span();
-        let (place, value) = (own("place", span), own("value", binary.right.span()));
+        let (place, value) =
+            (macro_variable("place", span), macro_variable("value", binary.right.span()));
         let sides = [&quote_spanned!(span=> *#place), &quote!(#value)];
         let result = apply(&binary.op, name, sides, &site);
         let (left, right) = (left.host, right.host);
@@ -124,7 +129,8 @@ impl Lowering {
         if let syn::Expr::Struct(pattern) = super::value::bare(&assign.left) {
             return unsupported(pattern, "a struct pattern in an assignment");
         }
-        let Lowered { host: place, tree: place_tree } = self.place(&assign.left, Access::Write)?;
+        let Lowered { host: place, tree: place_tree } =
+            self.place(&assign.left, PlaceAccess::Write)?;
         let Lowered { host, tree } = self.expr(&assign.right)?;
         Ok(Lowered {
             host: quote_spanned!(assign.span()=> (#place = #host)),

@@ -12,30 +12,30 @@ impl Lowering {
     /// The tree of a pattern that cannot fail. Its variables come into scope.
     pub(super) fn pattern(&mut self, pattern: &Pat) -> syn::Result<TokenStream> {
         let items = match pattern {
-            Pat::Wild(_) => return Ok(quote!(Pattern::Blank)),
+            Pat::Wild(_) => return Ok(quote!(BindingPattern::Blank)),
             Pat::Paren(paren) => return self.pattern(&paren.pat),
             Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
                 self.locals.push(name.ident.clone());
                 let (name, mutable) = (name.ident.to_string(), name.mutability.is_some());
-                return Ok(quote!(Pattern::Name(#name, #mutable)));
+                return Ok(quote!(BindingPattern::Name(#name, #mutable)));
             }
             Pat::Reference(reference) => {
                 let target = self.pattern(&reference.pat)?;
-                return Ok(quote!(Pattern::Deref(&#target)));
+                return Ok(quote!(BindingPattern::Deref(&#target)));
             }
             Pat::Struct(record) => {
                 let fields = try_map(&record.fields, |syn::FieldPat { member, pat, .. }| {
                     let (name, pattern) = (quote!(#member).to_string(), self.pattern(pat)?);
                     Ok(quote!((#name, #pattern)))
                 })?;
-                return Ok(quote!(Pattern::Fields(&[#(#fields),*])));
+                return Ok(quote!(BindingPattern::Fields(&[#(#fields),*])));
             }
             Pat::Tuple(tuple) => &tuple.elems,
             Pat::Slice(array) => &array.elems,
             _ => return unsupported(pattern, "this kind of pattern"),
         };
         let items = try_map(items, |item| self.pattern(item))?;
-        Ok(quote!(Pattern::Items(&[#(#items),*])))
+        Ok(quote!(BindingPattern::Items(&[#(#items),*])))
     }
 
     /// An arm's alternatives (none if it takes everything), and the pattern that binds its value.
@@ -49,8 +49,8 @@ impl Lowering {
                 };
                 Ok([cases, self.pattern(&Pat::Ident(name))?])
             }
-            Pat::Wild(_) => Ok([quote!(), quote!(Pattern::Blank)]),
-            _ => Ok([self.cases(pattern)?, quote!(Pattern::Blank)]),
+            Pat::Wild(_) => Ok([quote!(), quote!(BindingPattern::Blank)]),
+            _ => Ok([self.cases(pattern)?, quote!(BindingPattern::Blank)]),
         }
     }
 
@@ -68,7 +68,7 @@ impl Lowering {
                 };
                 let (start, end) = (bound(&range.start)?, bound(&range.end)?);
                 let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-                return Ok(quote!(Case::Range(#start, #end, #inclusive)));
+                return Ok(quote!(ArmCase::Range(#start, #end, #inclusive)));
             }
             Pat::Lit(literal) => self.limit(&Expr::Lit(literal.clone()))?,
             Pat::Path(path) => self.limit(&Expr::Path(path.clone()))?,
@@ -78,7 +78,7 @@ impl Lowering {
             }
             _ => return unsupported(pattern, "this pattern: `match` takes integers and `bool`"),
         };
-        Ok(quote!(Case::Equal(#only)))
+        Ok(quote!(ArmCase::Equal(#only)))
     }
 
     fn limit(&mut self, limit: &Expr) -> syn::Result<TokenStream> {

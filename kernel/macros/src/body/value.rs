@@ -4,7 +4,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Lit, RangeLimits, Type, UnOp};
 
-use super::{Access, Lowered, Lowering, checked, option, site, try_map};
+use super::{Lowered, Lowering, PlaceAccess, checked, option, site, try_map};
 use crate::unsupported;
 
 pub(super) fn bare(expr: &Expr) -> &Expr {
@@ -70,7 +70,11 @@ impl Lowering {
         self.leaf(quote_spanned!(path.span()=> __isofold::Leaf::constant(#name, &#path)))
     }
 
-    pub(super) fn field(&mut self, field: &syn::ExprField, access: Access) -> syn::Result<Lowered> {
+    pub(super) fn field(
+        &mut self,
+        field: &syn::ExprField,
+        access: PlaceAccess,
+    ) -> syn::Result<Lowered> {
         let Lowered { host, tree } = self.place(&field.base, access)?;
         let member = &field.member;
         let name = quote!(#member).to_string();
@@ -80,7 +84,11 @@ impl Lowering {
         })
     }
 
-    pub(super) fn index(&mut self, index: &syn::ExprIndex, access: Access) -> syn::Result<Lowered> {
+    pub(super) fn index(
+        &mut self,
+        index: &syn::ExprIndex,
+        access: PlaceAccess,
+    ) -> syn::Result<Lowered> {
         let (span, site) = (index.span(), site(index));
         let Lowered { host, tree } = self.place(&index.expr, access)?;
         let (call, tree) = if let Expr::Range(range) = bare(&index.index) {
@@ -91,10 +99,10 @@ impl Lowering {
             let (end, end_tree) = self.optional(range.end.as_deref())?;
             let (start, end) = (start.unwrap_or(quote!(0)), option(end));
             let method = match access {
-                Access::Read => quote_spanned!(span=> kernel_range),
-                Access::Write => quote_spanned!(span=> kernel_range_mut),
+                PlaceAccess::Read => quote_spanned!(span=> kernel_range),
+                PlaceAccess::Write => quote_spanned!(span=> kernel_range_mut),
             };
-            let written = access == Access::Write;
+            let written = access == PlaceAccess::Write;
             (
                 quote_spanned!(span=> (#host).#method(#start, #end, #site)),
                 quote!(Expr::Range(&#tree, #start_tree, #end_tree, #written, #site)),
@@ -102,8 +110,8 @@ impl Lowering {
         } else {
             let Lowered { host: at, tree: at_tree } = self.expr(&index.index)?;
             let method = match access {
-                Access::Read => quote_spanned!(span=> kernel_index),
-                Access::Write => quote_spanned!(span=> kernel_index_mut),
+                PlaceAccess::Read => quote_spanned!(span=> kernel_index),
+                PlaceAccess::Write => quote_spanned!(span=> kernel_index_mut),
             };
             (
                 quote_spanned!(span=> (#host).#method(#at, #site)),
@@ -118,7 +126,7 @@ impl Lowering {
     pub(super) fn reference(&mut self, reference: &syn::ExprReference) -> syn::Result<Lowered> {
         let mutability = reference.mutability;
         let mutable = mutability.is_some();
-        let access = if mutable { Access::Write } else { Access::Read };
+        let access = if mutable { PlaceAccess::Write } else { PlaceAccess::Read };
         let Lowered { host, tree } = self.place(&reference.expr, access)?;
         Ok(Lowered {
             host: quote_spanned!(reference.span()=> (&#mutability #host)),
@@ -126,7 +134,11 @@ impl Lowering {
         })
     }
 
-    pub(super) fn tuple(&mut self, tuple: &syn::ExprTuple, access: Access) -> syn::Result<Lowered> {
+    pub(super) fn tuple(
+        &mut self,
+        tuple: &syn::ExprTuple,
+        access: PlaceAccess,
+    ) -> syn::Result<Lowered> {
         let (hosts, trees) = self.list(&tuple.elems, access)?;
         Ok(Lowered {
             host: quote_spanned!(tuple.span()=> (#(#hosts,)*)),
@@ -134,7 +146,11 @@ impl Lowering {
         })
     }
 
-    pub(super) fn array(&mut self, array: &syn::ExprArray, access: Access) -> syn::Result<Lowered> {
+    pub(super) fn array(
+        &mut self,
+        array: &syn::ExprArray,
+        access: PlaceAccess,
+    ) -> syn::Result<Lowered> {
         if array.elems.is_empty() {
             return unsupported(array, "an empty array");
         }
