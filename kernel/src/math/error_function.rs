@@ -3,8 +3,8 @@
 
 use std::f64::consts::FRAC_2_SQRT_PI;
 
-use super::exponential::{exp_parts, times_power_of_two};
-use super::hyperbolic::clamp;
+use super::exponential::exp_parts;
+use super::primitives::{clamp, times_power_of_two};
 use super::series::{Series, polynomial};
 use super::wide::{Wide, over, plus, product, rounded, sum, times};
 use crate::{Float, kernel};

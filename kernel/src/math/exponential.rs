@@ -1,6 +1,7 @@
 //! `e^x = 2^k e^r`, where `k` is the integer nearest to `x / ln 2`.
 
 use super::log_table::{LN_2_HEAD, LN_2_HEAD_F32, LN_2_TAIL, LN_2_TAIL_F32, WIDE_LN_2};
+use super::primitives::{ROUNDER, ROUNDER_F32, times_power_of_two};
 use super::series::{Series, polynomial, to_f32};
 use super::wide::{Wide, ordered_sum, sum, times};
 use crate::{Float, kernel};
@@ -11,10 +12,6 @@ const FROM_SQUARE: [f64; 11] = Series::Exp.fit(2, -RADIUS, RADIUS);
 const FROM_SQUARE_F32: [f32; 6] = to_f32(Series::Exp.fit(2, -RADIUS, RADIUS));
 const FROM_CUBE: [f64; 11] = Series::Exp.fit(3, -RADIUS, RADIUS);
 const EXP2_FOR_F32: [f64; 8] = Series::Exp2.fit(0, -0.5, 0.5);
-
-/// Adding this rounds a small number to an integer, which the low bits of the sum then hold.
-pub(super) const ROUNDER: f64 = (3_u64 << 51) as f64;
-const ROUNDER_F32: f32 = (3_u32 << 22) as f32;
 
 /// `e^x`, to less than 1 ulp, with the same bits everywhere.
 ///
@@ -38,15 +35,6 @@ pub(super) fn exp_of_sum(x: f64, tail: f64) -> f64 {
     let near_one =
         exp_near_zero(k.mul_add(-LN_2_HEAD, x), k.mul_add(-LN_2_TAIL, tail), &FROM_SQUARE);
     times_power_of_two(near_one, rounded.to_bits())
-}
-
-/// `x 2^k`, given the low bits of `k`.
-#[kernel]
-pub(super) fn times_power_of_two(x: f64, k: u64) -> f64 {
-    // `2^k` may not be a float, but its two halves are.
-    let exponents = k + 2 * 1023;
-    let half = exponents >> 1;
-    x * f64::from_bits(half << 52) * f64::from_bits((exponents - half) << 52)
 }
 
 /// `2^x`, to less than 1 ulp, with the same bits everywhere.

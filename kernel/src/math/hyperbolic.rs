@@ -1,6 +1,7 @@
 //! `e^x - 1` in twice the precision, and the functions that follow from it.
 
 use super::exponential::exp_parts;
+use super::primitives::clamp;
 use super::wide::{Wide, ordered_sum, over, plus, rounded, sum};
 use crate::{Float, kernel};
 
@@ -49,13 +50,6 @@ pub fn cosh<T: Float>(x: T) -> T {
 pub fn tanh<T: Float>(x: T) -> T {
     let (less_one, _) = scaled_exp_m1(2.0 * clamp(x.abs() as f64, 0.0, 20.0));
     rounded(over(less_one, plus(less_one, (2.0, 0.0)))).copysign(x as f64) as T
-}
-
-/// It keeps a NaN, and takes fewer operations than the method.
-#[kernel]
-pub(super) fn clamp(x: f64, least: f64, most: f64) -> f64 {
-    let raised = if x < least { least } else { x };
-    if raised > most { most } else { raised }
 }
 
 /// `e^x - 1` for `x` from -40 to 711, as a number and a factor. The factor is 1 unless the number

@@ -1,6 +1,7 @@
 //! A square root, improved by one step of Newton's method with an exact residual.
 
-use super::wide::{plus, power_of_two, product};
+use super::primitives::power_of_two;
+use super::wide::{plus, product};
 use crate::{Float, kernel};
 
 /// `sqrt(x^2 + y^2)` with no overflow or underflow on the way, to less than 1 ulp, with the same bits everywhere.

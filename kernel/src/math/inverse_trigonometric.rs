@@ -2,9 +2,10 @@
 
 use std::f64::consts::FRAC_PI_4;
 
+use super::primitives::power_of_two;
 use super::quadrant::HALF_PI_TAIL;
 use super::series::{Series, polynomial};
-use super::wide::{Wide, ordered_sum, over, power_of_two};
+use super::wide::{Wide, ordered_sum, over};
 use crate::{Float, kernel};
 
 const ARCSINE_FROM_CUBE: [f64; 13] = Series::Arcsine.fit(1, 0.0, 0.25);

@@ -27,6 +27,7 @@ mod log_table;
 mod logarithm;
 mod other_logarithms;
 mod power;
+mod primitives;
 mod quadrant;
 mod series;
 mod trigonometric;

@@ -6,8 +6,9 @@ use super::log_table::WIDE_LN_2;
 use super::logarithm::{
     RATIO, SQRT_HALF_BITS, exponent_and_significand, ln_of_special, subnormal_bits,
 };
+use super::primitives::power_of_two;
 use super::series::{Series, polynomial};
-use super::wide::{Wide, ordered_sum, over, plus, power_of_two, rounded, sum, times};
+use super::wide::{Wide, ordered_sum, over, plus, rounded, sum, times};
 use crate::{Float, kernel};
 
 const FROM_RATIO_CUBED: [f64; 8] = Series::LnRatio.fit(1, 0.0, RATIO * RATIO);

@@ -5,8 +5,8 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
-use super::exponential::ROUNDER;
-use super::wide::{Wide, ordered_sum, power_of_two, product, sum, times};
+use super::primitives::{ROUNDER, power_of_two};
+use super::wide::{Wide, ordered_sum, product, sum, times};
 use crate::kernel;
 
 /// What `pi/2` has beyond `FRAC_PI_2`, and beyond that.

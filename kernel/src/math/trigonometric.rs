@@ -1,8 +1,9 @@
 //! The sine and the cosine within a quadrant are polynomials, and the tangent is their quotient.
 
+use super::primitives::flip_sign;
 use super::quadrant::quadrant;
 use super::series::{Series, polynomial};
-use super::wide::{Wide, flip_sign, ordered_sum, over, product, rounded};
+use super::wide::{Wide, ordered_sum, over, product, rounded};
 use crate::{Float, kernel};
 
 /// A little over `(pi/4)^2`.

@@ -50,15 +50,3 @@ pub(super) fn over(a: Wide, b: Wide) -> Wide {
 pub(super) fn rounded(a: Wide) -> f64 {
     a.0 + a.1
 }
-
-/// `2^exponent`, for one from -1022 to 1023.
-#[kernel]
-pub(super) fn power_of_two(exponent: i64) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
-}
-
-/// `x`, with its sign changed if that of `by` is negative.
-#[kernel]
-pub(super) fn flip_sign(x: f64, by: f64) -> f64 {
-    f64::from_bits(x.to_bits() ^ (by.to_bits() & 1 << 63))
-}

@@ -1,8 +1,9 @@
 //! Constants, arrays, tuples and structs.
 
 use super::Translated;
-use super::code::{CLine, Code};
+use super::code::Code;
 use super::fact::Fact;
+use super::lines::CLine;
 use super::place::{field, same_type};
 use super::writer::Writer;
 use crate::description::Leaf;

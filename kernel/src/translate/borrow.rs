@@ -2,9 +2,10 @@
 
 use super::Translated;
 use super::check::FaultCheck;
-use super::code::{CLine, Code, Precedence};
+use super::code::{Code, Precedence};
 use super::conditions::Comparison;
 use super::fact::Fact;
+use super::lines::CLine;
 use super::place::{ItemList, deref};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};

@@ -6,8 +6,9 @@
 //! long loop, so going on has no effect that can be seen.
 
 use super::Translated;
-use super::code::{CLine, Code};
+use super::code::Code;
 use super::conditions::{Comparison, FormulaId};
+use super::lines::CLine;
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::Site;

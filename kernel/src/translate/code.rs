@@ -1,11 +1,9 @@
-//! Pieces of C text.
-
-use std::collections::HashSet;
-use std::fmt::Write;
+//! C expressions.
 
 use super::bounds::Bounds;
 use super::fact::Fact;
-use crate::types::{Origin, Record, ScalarType, Space, Type};
+use super::names::field_name;
+use crate::types::{Origin, ScalarType, Space, Type};
 
 /// How tightly an expression binds, which decides where it needs parentheses.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -217,107 +215,4 @@ impl Code {
 fn list(items: &[Code]) -> String {
     let texts: Vec<_> = items.iter().map(|item| item.text.as_str()).collect();
     texts.join(", ")
-}
-
-pub(super) fn field_name(record: &Record, name: &str) -> String {
-    let position = || record.fields.iter().position(|(other, _)| other == name);
-    match (record.origin, identifier(name)) {
-        (Origin::Core | Origin::LocalSum, _) => name.into(),
-        (Origin::Vector, _) => format!("item[{}]", position().unwrap_or_default()),
-        (Origin::Tuple, _) => format!("_{name}"),
-        (Origin::Derived, spelled) if spelled == name => format!("{name}_"),
-        (Origin::Derived, spelled) => format!("{spelled}_{}f", position().unwrap_or_default()),
-    }
-}
-
-/// A Rust name in the characters that C takes, starting with a letter.
-fn identifier(name: &str) -> String {
-    let mut spelled = String::new();
-    for character in name.trim_start_matches("r#").trim_matches('_').chars() {
-        match character {
-            '_' if spelled.ends_with('_') => {}
-            '_' => spelled.push('_'),
-            _ if character.is_ascii_alphanumeric() => spelled.push(character),
-            _ => write!(spelled, "u{:04x}", character as u32).expect("a string grows"),
-        }
-    }
-    if !spelled.starts_with(char::is_alphabetic) {
-        spelled.insert(0, 'v');
-    }
-    spelled
-}
-
-/// Hands out C names. Each of the user's gets a suffix, so that none is a keyword or a built-in.
-#[derive(Default)]
-pub(super) struct Names(HashSet<String>);
-
-impl Names {
-    pub(super) fn fresh(&mut self, name: &str, suffix: &str) -> String {
-        let name = identifier(name);
-        let numbered = (2..).map(|n| format!("{name}{n}{suffix}"));
-        let mut candidates = std::iter::once(format!("{name}{suffix}")).chain(numbered);
-        let free = candidates.find(|candidate| self.0.insert(candidate.clone()));
-        free.expect("the numbers do not run out")
-    }
-}
-
-/// A C statement.
-pub(super) enum CLine {
-    Text(String),
-    /// A head such as `while (...)`, and its block.
-    Block(String, Vec<CLine>),
-    If(String, Vec<CLine>, Vec<CLine>),
-    /// Where the function returns if it has gone on after a fault.
-    ReturnIfFailed,
-}
-
-/// Replaces each `ReturnIfFailed` with `statement`, or drops it.
-pub(super) fn resolve_returns(lines: &mut Vec<CLine>, statement: Option<&str>) {
-    lines.retain_mut(|line| {
-        match (&mut *line, statement) {
-            (CLine::Text(_), _) => {}
-            (CLine::Block(_, body), _) => resolve_returns(body, statement),
-            (CLine::If(_, then, otherwise), _) => {
-                resolve_returns(then, statement);
-                resolve_returns(otherwise, statement);
-            }
-            (CLine::ReturnIfFailed, Some(statement)) => *line = CLine::Text(statement.into()),
-            (CLine::ReturnIfFailed, None) => return false,
-        }
-        true
-    });
-}
-
-pub(super) fn print(lines: &[CLine], depth: usize, out: &mut String) {
-    let indent = "    ".repeat(depth);
-    for line in lines {
-        *out += &indent;
-        match line {
-            CLine::Text(text) => *out += text,
-            CLine::Block(head, body) => print_block(head, body, depth, out),
-            CLine::If(test, then, otherwise) => print_if(test, then, otherwise, depth, out),
-            CLine::ReturnIfFailed => unreachable!("a function's lines are resolved first"),
-        }
-        out.push('\n');
-    }
-}
-
-fn print_block(head: &str, body: &[CLine], depth: usize, out: &mut String) {
-    *out += head;
-    *out += if head.is_empty() { "{\n" } else { " {\n" };
-    print(body, depth + 1, out);
-    *out += &"    ".repeat(depth);
-    out.push('}');
-}
-
-fn print_if(test: &str, then: &[CLine], otherwise: &[CLine], depth: usize, out: &mut String) {
-    print_block(&format!("if ({test})"), then, depth, out);
-    match otherwise {
-        [] => {}
-        [CLine::If(test, then, otherwise)] => {
-            *out += " else ";
-            print_if(test, then, otherwise, depth, out);
-        }
-        _ => print_block(" else", otherwise, depth, out),
-    }
 }

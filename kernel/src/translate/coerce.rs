@@ -1,10 +1,9 @@
 //! Rust's coercions of references to a declared type.
 
-use super::Translated;
 use super::code::Code;
-use super::core_types::not_of_the_subset;
 use super::place::{behind_all, deref};
 use super::writer::Writer;
+use super::{Translated, not_of_the_subset};
 use crate::types::{Origin, PointerKind, Type};
 
 /// How many references and `InPlace`s lie before a value.

@@ -3,7 +3,7 @@
 use super::code::Code;
 use super::operator::symbol;
 use super::writer::Writer;
-use super::{Refusal, Translated, arithmetic};
+use super::{Translated, arithmetic, not_of_the_subset};
 use crate::syntax::Op;
 use crate::types::{Origin, ScalarType, Type};
 
@@ -13,12 +13,6 @@ fn is_vector(ty: &Type) -> bool {
 
 fn is_hp_real(ty: &Type) -> bool {
     ty.as_record(Origin::Core).is_some_and(|record| record.name == "HpReal")
-}
-
-pub(super) fn not_of_the_subset(method: &str, owner: &Type) -> Refusal {
-    format!(
-        "the method `{method}` of `{owner}` is not one of the subset; call a `#[kernel]` helper"
-    )
 }
 
 impl Writer<'_> {

@@ -2,9 +2,11 @@
 
 use std::any::TypeId;
 
-use super::code::{self, CLine, Code, Names, field_name};
+use super::code::Code;
 use super::conditions::Conditions;
 use super::fact::Fact;
+use super::lines::{self, CLine};
+use super::names::{Names, field_name};
 use super::writer::Writer;
 use super::{Translated, aggregate, bounds, sums};
 use crate::description::Callee;
@@ -138,7 +140,7 @@ impl Definitions {
         if head.len() + " {".len() > LINE_WIDTH {
             head = format!("DEVICE {result} {name}(\n    {}\n)", parameters.join(",\n    "));
         }
-        code::print(&[CLine::Block(head, lines)], 0, &mut self.functions);
+        lines::print(&[CLine::Block(head, lines)], 0, &mut self.functions);
         self.functions.push('\n');
         self.instances.push((callee.id, inputs.to_vec(), instance.clone()));
         Ok(instance)

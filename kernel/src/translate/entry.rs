@@ -1,10 +1,11 @@
 //! The work of one index: it builds the kernel's arguments from a program's parameters, and calls it.
 
 use super::Translated;
-use super::code::{Code, Names, Precedence};
+use super::code::{Code, Precedence};
 use super::conditions::{Conditions, Formula, FormulaId};
 use super::definitions::{Definitions, HelperInput};
 use super::fact::Fact;
+use super::names::Names;
 use super::operator::convert;
 use crate::description::Callee;
 use crate::fault::FaultSite;

@@ -2,8 +2,9 @@
 
 use super::Translated;
 use super::bounds::IntegerOp;
-use super::code::{CLine, Code, Precedence};
+use super::code::{Code, Precedence};
 use super::control::ValueSink;
+use super::lines::CLine;
 use super::place::{ItemList, behind_references};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};

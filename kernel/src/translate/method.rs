@@ -1,12 +1,11 @@
 //! The methods of numbers, slices and grids, each known by its receiver's type and its name.
 
-use super::Translated;
 use super::bounds::IntegerOp;
 use super::code::Code;
-use super::core_types::not_of_the_subset;
 use super::operator::convert;
 use super::place::{ItemList, behind_all, behind_references, extent};
 use super::writer::Writer;
+use super::{Translated, not_of_the_subset};
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Op, Site};
 use crate::types::{PointerKind, ScalarType, Type};

@@ -1,11 +1,10 @@
 //! Operators and casts.
 
-use super::Translated;
 use super::bounds::IntegerOp;
 use super::code::Code;
-use super::core_types::not_of_the_subset;
 use super::place::behind_all;
 use super::writer::Writer;
+use super::{Translated, not_of_the_subset};
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Op, Site};
 use crate::types::{ScalarType, Type};

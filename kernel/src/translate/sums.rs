@@ -5,12 +5,11 @@ use isofold_core::internal::{
     SAW_PLUS_INFINITY,
 };
 
-use super::Translated;
 use super::code::Code;
-use super::core_types::not_of_the_subset;
 use super::operator::convert;
 use super::place::behind_references;
 use super::writer::Writer;
+use super::{Translated, not_of_the_subset};
 use crate::syntax::{Expr, Site};
 use crate::types::{Origin, PointerKind, ScalarType, Type};
 

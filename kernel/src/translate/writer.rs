@@ -1,14 +1,14 @@
 //! The state of one function's translation, and its variables.
 
 use super::Translated;
-use super::code::{self, CLine, Code, Names, Precedence};
-use super::coerce::is_double_reference;
+use super::code::{Code, Precedence};
 use super::control::{Collected, ValueSink};
 use super::definitions::{Definitions, HelperInput, Instance};
+use super::lines::{self, CLine};
 use super::loops::Loop;
-use super::place::{behind_all, deref, field};
+use super::names::Names;
 use crate::description::{Description, Leaf};
-use crate::syntax::{BindingPattern, Expr};
+use crate::syntax::BindingPattern;
 use crate::types::{PointerKind, Space, Type};
 
 pub(super) struct Writer<'a> {
@@ -36,13 +36,6 @@ pub(super) struct Writer<'a> {
     pub(super) needs_no_fault: bool,
     own_bytes: usize,
     pub(super) callee_bytes: usize,
-}
-
-/// A moment in the translation of an expression.
-#[derive(Clone, Copy)]
-pub(super) struct EvaluationPoint {
-    lines: usize,
-    writes: usize,
 }
 
 impl<'a> Writer<'a> {
@@ -107,7 +100,7 @@ impl<'a> Writer<'a> {
             }
         }
         let early_return = format!("if (fault->site) {}", self.early_return());
-        code::resolve_returns(&mut self.lines, self.goes_on_after_fault.then_some(&early_return));
+        lines::resolve_returns(&mut self.lines, self.goes_on_after_fault.then_some(&early_return));
         self.hoisted.append(&mut self.lines);
         let instance = Instance {
             name,
@@ -169,14 +162,14 @@ impl<'a> Writer<'a> {
         Ok(format!("{} {name}", self.definitions.spell_value(ty)?))
     }
 
-    fn declaration(&mut self, variable: &Code, value: &Code) -> Translated<CLine> {
+    pub(super) fn declaration(&mut self, variable: &Code, value: &Code) -> Translated<CLine> {
         let declarator = self.declarator(&value.ty, &variable.text)?;
         let is_const = variable.stable && value.ty.as_pointer(PointerKind::Reference).is_none();
         let fixed = if is_const { "const " } else { "" };
         Ok(CLine::Text(format!("{fixed}{declarator} = {};", value.text)))
     }
 
-    fn copy_at(&mut self, line: usize, value: Code) -> Translated<Code> {
+    pub(super) fn copy_at(&mut self, line: usize, value: Code) -> Translated<Code> {
         let copy = Code::fixed(self.temporary_name(), value.ty.clone());
         let declaration = self.declaration(&copy, &value)?;
         self.lines.insert(line, declaration);
@@ -197,107 +190,5 @@ impl<'a> Writer<'a> {
             Precedence::Braces => self.pin(value),
             _ => Ok(value),
         }
-    }
-
-    pub(super) fn mark(&self) -> EvaluationPoint {
-        EvaluationPoint { lines: self.lines.len(), writes: self.writes }
-    }
-
-    pub(super) fn has_written_since(&self, mark: EvaluationPoint) -> bool {
-        mark.writes != self.writes
-    }
-
-    /// The value as it was at `mark`. This is what keeps Rust's order of evaluation.
-    pub(super) fn as_of(&mut self, mark: EvaluationPoint, value: Code) -> Translated<Code> {
-        if !self.has_written_since(mark) {
-            return Ok(value);
-        }
-        self.wrote_after_double_reference |= value.ty.holds(is_double_reference);
-        if value.stable { Ok(value) } else { self.copy_at(mark.lines, value) }
-    }
-
-    /// Evaluates from left to right, passing each value through `adjust` as it comes.
-    pub(super) fn in_order<'e>(
-        &mut self,
-        exprs: impl IntoIterator<Item = &'e Expr>,
-        mut adjust: impl FnMut(&mut Self, usize, Code) -> Translated<Code>,
-    ) -> Translated<Vec<Code>> {
-        let mut evaluated = Vec::new();
-        for (position, expr) in exprs.into_iter().enumerate() {
-            let value = self.value(expr)?;
-            evaluated.push((adjust(self, position, value)?, self.mark()));
-        }
-        // From the last, so that an inserted line moves no mark that is still needed.
-        let kept = evaluated.into_iter().rev();
-        let kept = kept.map(|(value, mark)| self.as_of(mark, value));
-        let mut values = kept.collect::<Translated<Vec<_>>>()?;
-        values.reverse();
-        Ok(values)
-    }
-
-    pub(super) fn values<'e>(
-        &mut self,
-        exprs: impl IntoIterator<Item = &'e Expr>,
-    ) -> Translated<Vec<Code>> {
-        self.in_order(exprs, |_, _, value| Ok(value))
-    }
-
-    /// The values behind any references.
-    pub(super) fn operands<'e>(
-        &mut self,
-        exprs: impl IntoIterator<Item = &'e Expr>,
-    ) -> Translated<Vec<Code>> {
-        self.in_order(exprs, |_, _, value| Ok(behind_all(value)))
-    }
-
-    /// Declares the pattern's variables. Under a reference they borrow, mutably if `Some(true)`.
-    pub(super) fn bind(
-        &mut self,
-        pattern: &BindingPattern,
-        mut value: Code,
-        mut borrow: Option<bool>,
-    ) -> Translated<()> {
-        match pattern {
-            BindingPattern::Blank => return Ok(()),
-            BindingPattern::Deref(target) => return self.bind(target, deref(value), None),
-            BindingPattern::Name(name, mutable) => {
-                // Before edition 2024, `mut` binds a copy even under a reference.
-                if let Some(mutably) = borrow.filter(|_| !mutable) {
-                    value = self.borrow(value, mutably)?;
-                }
-                return self.declare(name, *mutable, value);
-            }
-            BindingPattern::Items(_) | BindingPattern::Fields(_) => {}
-        }
-        while let Some(pointer) = value.ty.as_pointer(PointerKind::Reference) {
-            borrow = Some(pointer.mutable && borrow != Some(false));
-            value = deref(value);
-        }
-        if value.place.is_none() {
-            value = self.pin(value)?;
-        }
-        match pattern {
-            BindingPattern::Fields(fields) => (fields.iter()).try_for_each(|(name, part)| {
-                self.bind(part, field(value.clone(), name, self.module())?, borrow)
-            }),
-            BindingPattern::Items(items) => (items.iter().zip(value.parts()))
-                .try_for_each(|(pattern, part)| self.bind(pattern, part, borrow)),
-            _ => Ok(()),
-        }
-    }
-
-    fn declare(&mut self, name: &'static str, mutable: bool, value: Code) -> Translated<()> {
-        let mut variable = Code::unit();
-        if value.ty != Type::Unit {
-            variable = self.variable(name, &value.ty, mutable);
-            (variable.range, variable.fact) = match mutable {
-                true => (None, value.fact.if_mutable()),
-                false => (value.range, value.fact.clone()),
-            };
-            let declaration = self.declaration(&variable, &value)?;
-            self.lines.push(declaration);
-        }
-        self.locals.push((name, variable));
-        Ok(())
     }
 }

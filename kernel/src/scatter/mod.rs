@@ -1,20 +1,19 @@
 //! The parameter by which a kernel adds terms to any elements of an array.
 
-use std::cell::{Cell, UnsafeCell};
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+mod batch;
+mod signature;
 
-use isofold_core::internal::{Addend, Operator};
+use std::marker::PhantomData;
+
+use isofold_core::internal::Operator;
 use isofold_core::{Max, Min, Sum, Summand};
 
+pub use self::batch::{BATCH, Batch, Flush};
+pub use self::signature::{Returns, ValueOrScatter};
 use super::fault::Checked;
 use super::grid::position;
 use super::indexing::{Extents, Indexed};
-use super::types::{PointerKind, Space, Type, Typed, Value};
-
-/// The terms that a thread gathers before they are added: enough to prefetch their elements, and
-/// few enough to stay in the first-level cache.
-pub const BATCH: usize = 512;
+use super::types::{PointerKind, Space, Type, Typed};
 
 /// An output of `N` dimensions, to any elements of which a kernel adds any number of terms.
 ///
@@ -52,88 +51,6 @@ macro_rules! operators {
 }
 
 operators!(Sum Min Max);
-
-/// What a function pointer returns, by which the macro names a type whose lifetime may be elided.
-pub trait Returns {
-    /// The result.
-    type Output;
-}
-
-impl<R> Returns for fn(&'static ()) -> R {
-    type Output = R;
-}
-
-/// Tells this crate's `Scatter` from a user's own struct of that name.
-#[diagnostic::on_unimplemented(message = "a kernel cannot take a parameter of type `{Self}`")]
-pub trait ValueOrScatter {
-    /// `V` for a value, and `S` for a scatter.
-    type Either<V, S>;
-}
-
-impl<T: Value> ValueOrScatter for T {
-    type Either<V, S> = V;
-}
-
-impl<T: Summand, const N: usize, R: Scattering> ValueOrScatter for Scatter<'_, T, N, R> {
-    type Either<V, S> = S;
-}
-
-/// Takes the places of some numbers in an array, and a word of terms for each.
-pub type Flush<'a> = &'a dyn Fn(&[usize], &[u64]);
-
-/// One thread's terms for one scatter, on their way to the array.
-pub struct Batch<'a> {
-    len: Cell<usize>,
-    places: UnsafeCell<[MaybeUninit<usize>; BATCH]>,
-    terms: UnsafeCell<[MaybeUninit<u64>; BATCH]>,
-    flush: Flush<'a>,
-}
-
-impl<'a> Batch<'a> {
-    /// # Safety
-    /// `flush` does not reach the batch.
-    #[inline(always)]
-    pub unsafe fn new(flush: Flush<'a>) -> Self {
-        let (places, terms) = ([MaybeUninit::uninit(); BATCH], [MaybeUninit::uninit(); BATCH]);
-        Self { len: Cell::new(0), places: places.into(), terms: terms.into(), flush }
-    }
-
-    /// Hands on the terms so far.
-    #[inline(never)]
-    pub fn flush(&self) {
-        let len = self.len.replace(0);
-        // SAFETY: the first `len` of each are written, and nothing pushes during the call.
-        let (places, terms) = unsafe {
-            let places = std::slice::from_raw_parts(self.places.get().cast(), len);
-            (places, std::slice::from_raw_parts(self.terms.get().cast(), len))
-        };
-        (self.flush)(places, terms);
-    }
-
-    #[inline(always)]
-    fn push<T: Summand>(&self, element: usize, term: T) {
-        let mut len = self.len.get();
-        if len > BATCH - T::COMPONENTS {
-            super::fault::unlikely();
-            self.flush();
-            len = 0;
-        }
-        let term = [term];
-        for (component, number) in bytemuck::cast_slice::<T, T::Component>(&term).iter().enumerate()
-        {
-            // SAFETY: there is room for every component, and no slice of the batch is alive.
-            unsafe {
-                self.places
-                    .get()
-                    .cast::<usize>()
-                    .add(len + component)
-                    .write(element * T::COMPONENTS + component);
-                self.terms.get().cast::<u64>().add(len + component).write(number.to_word());
-            }
-        }
-        self.len.set(len + T::COMPONENTS);
-    }
-}
 
 /// `usize` in one dimension, and `[usize; N]` in more.
 #[diagnostic::on_unimplemented(
