@@ -1,3 +1,5 @@
+//! An exact sum in a kernel's variable.
+
 use std::fmt;
 
 use isofold_core::Summand;

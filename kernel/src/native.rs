@@ -62,17 +62,13 @@ macro_rules! library {
         unsafe impl<T: Float> Helper for $name<T> {
             fn describe() -> Description {
                 static FUNCTION: Function = Function {
-module: module_path!(),
+                    module: module_path!(),
                     name: concat!("library_", stringify!($c)),
                     parameters: &[$(BindingPattern::Name(stringify!($x), false)),*],
                     body: Expr::Native(stringify!($c), &[$(Expr::Local(stringify!($x))),*]),
                 };
-                Description {
-                    function: &FUNCTION,
-                    parameters: vec![T::ty(); FUNCTION.parameters.len()],
-                    result: T::ty(),
-                    leaves: Vec::new(),
-                }
+                let parameters = vec![T::ty(); FUNCTION.parameters.len()];
+                Description::new(&FUNCTION, parameters, T::ty(), [])
             }
         }
     };

@@ -2,14 +2,14 @@
 
 #![allow(missing_docs, reason = "plumbing that mirrors Rust's operators")]
 
+use isofold_core::Summand;
+
+use super::LocalSum;
 use super::fault::{Cause, Checked};
 pub use super::indexing::{ArrayOrSlice, Extents, Indexed};
 use super::number::{Arithmetic, Discrete, Integer, KernelNumber, Lattice, Negation, Primitive};
 pub use super::number::{Concrete, KernelOperand};
-
-use super::LocalSum;
-
-type Site = &'static str;
+use super::syntax::Site;
 
 macro_rules! functions {
     ($(fn $name:ident[$($generics:tt)*]($($input:tt)*) -> $result:ty $body:block)*) => {
@@ -65,7 +65,7 @@ pub trait LocalSumMethods<T> {
     fn kernel_sum(&self) -> T;
 }
 
-impl<T: isofold_core::Summand> LocalSumMethods<T> for LocalSum<T> {
+impl<T: Summand> LocalSumMethods<T> for LocalSum<T> {
     #[inline(always)]
     fn kernel_add_term(&mut self, term: T) {
         self.add(term);

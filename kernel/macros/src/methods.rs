@@ -21,39 +21,33 @@ pub(crate) enum Method {
     Routed,
 }
 
-const ROUTED: &str = "exp exp2 exp_m1 ln ln_1p log2 log10 powf powi cbrt hypot sin cos sin_cos \
-    tan asin acos atan atan2 sinh cosh tanh erf erfc";
-const REPLACED: &str = "abs min max clamp signum";
-const CHECKED: &str = "rem_euclid";
-const OF_SLICE: &str = "len as_flattened";
-const KEPT: &str = "sqrt mul_add floor ceil trunc round round_ties_even copysign recip is_nan \
-    is_finite is_infinite is_sign_negative is_sign_positive to_bits abs_diff wrapping_add \
-    wrapping_sub wrapping_mul wrapping_neg leading_zeros trailing_zeros count_ones rotate_left \
-    rotate_right";
-const OF_CORE_TYPES: &str = "dot cross norm outer transpose trace determinant inverse \
-    mul_vector mul_matrix high low";
-const ASSOCIATED: &str = "new splat from from_bits";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|listed| listed == name)
-}
-
 pub(crate) fn method(name: &str) -> Option<Method> {
-    [
-        (KEPT, Method::Kept),
-        (OF_CORE_TYPES, Method::Kept),
-        (REPLACED, Method::Replaced),
-        (CHECKED, Method::Checked),
-        (OF_SLICE, Method::OfSlice),
-        ("extent", Method::Extent),
-        ("add", Method::Add),
-        ("value", Method::Value),
-        (ROUTED, Method::Routed),
-    ]
-    .into_iter()
-    .find_map(|(names, method)| lists(names, name).then_some(method))
+    Some(match name {
+        // Of floats.
+        "sqrt" | "mul_add" | "floor" | "ceil" | "trunc" | "round" | "round_ties_even"
+        | "copysign" | "recip" | "is_nan" | "is_finite" | "is_infinite" | "is_sign_negative"
+        | "is_sign_positive" | "to_bits" => Method::Kept,
+        // Of integers.
+        "abs_diff" | "wrapping_add" | "wrapping_sub" | "wrapping_mul" | "wrapping_neg"
+        | "leading_zeros" | "trailing_zeros" | "count_ones" | "rotate_left" | "rotate_right" => {
+            Method::Kept
+        }
+        // Of the core types.
+        "dot" | "cross" | "norm" | "outer" | "transpose" | "trace" | "determinant" | "inverse"
+        | "mul_vector" | "mul_matrix" | "high" | "low" => Method::Kept,
+        "abs" | "min" | "max" | "clamp" | "signum" => Method::Replaced,
+        "rem_euclid" => Method::Checked,
+        "len" | "as_flattened" => Method::OfSlice,
+        "extent" => Method::Extent,
+        "add" => Method::Add,
+        "value" => Method::Value,
+        "exp" | "exp2" | "exp_m1" | "ln" | "ln_1p" | "log2" | "log10" | "powf" | "powi"
+        | "cbrt" | "hypot" | "sin" | "cos" | "sin_cos" | "tan" | "asin" | "acos" | "atan"
+        | "atan2" | "sinh" | "cosh" | "tanh" | "erf" | "erfc" => Method::Routed,
+        _ => return None,
+    })
 }
 
 pub(crate) fn is_associated_function(name: &str) -> bool {
-    lists(ASSOCIATED, name)
+    matches!(name, "new" | "splat" | "from" | "from_bits")
 }

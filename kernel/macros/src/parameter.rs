@@ -61,8 +61,10 @@ impl LaunchParameter {
         }
         let (rt, span, mut ty) = (crate::plumbing(), ty.span(), ty.clone());
         StaticLifetimes.visit_type_mut(&mut ty);
-        let marker = quote_spanned!(span=> <#ty as #rt::ValueOrScatter>::Either<#rt::Plain<#ty>, #rt::Bundled<#ty>>);
-        Ok(Self::with(marker.clone(), Some(quote_spanned!(span=> #rt::Argument<#marker>))))
+        let either = quote_spanned!(span=> Either<#rt::Plain<#ty>, #rt::Bundled<#ty>>);
+        let marker = quote_spanned!(span=> <#ty as #rt::ValueOrScatter>::#either);
+        let bound = quote_spanned!(span=> #rt::Argument<#marker>);
+        Ok(Self::with(marker, Some(bound)))
     }
 
     fn with(marker: TokenStream, bound: Option<TokenStream>) -> Self {

@@ -31,8 +31,7 @@ impl Writer<'_> {
             arguments.push(self.borrow(storage, true)?);
         }
         if instance.needs_no_fault {
-            let leave = self.return_if_failed();
-            self.lines.push(leave);
+            self.emit_return_if_failed();
         }
         if instance.can_fault {
             arguments.insert(0, Code::fixed("fault".into(), Type::Unit));

@@ -35,7 +35,8 @@ impl Writer<'_> {
         Some(comparison(self.formula(low)?, self.formula(high)?))
     }
 
-    fn number(&mut self, site: FaultSite) -> usize {
+    /// The number by which a device reports this check's fault.
+    fn site_number(&mut self, site: FaultSite) -> usize {
         self.can_fault = true;
         self.definitions.sites.push(site);
         self.definitions.sites.len()
@@ -49,7 +50,7 @@ impl Writer<'_> {
             let bit = self.definitions.conditions.bit(spared_by);
             failed = format!("UNSETTLED({bit}) && {failed}");
         }
-        let (number, early_return) = (self.number(site), self.early_return());
+        let (number, early_return) = (self.site_number(site), self.early_return());
         self.emit(format!("if ({failed}) {{ fail(fault, {number}, {details}); {early_return} }}"));
     }
 
@@ -66,6 +67,11 @@ impl Writer<'_> {
     pub(super) fn return_if_failed(&mut self) -> CLine {
         self.needs_no_fault = true;
         CLine::ReturnIfFailed
+    }
+
+    pub(super) fn emit_return_if_failed(&mut self) {
+        let line = self.return_if_failed();
+        self.lines.push(line);
     }
 
     /// Checks that a divisor or a step is not zero.
@@ -100,7 +106,7 @@ impl Writer<'_> {
             self.check(FaultCheck { site, failed, details: details.clone(), spared_by });
         }
         self.goes_on_after_fault = true;
-        let (number, name) = (self.number(site), self.temporary_name());
+        let (number, name) = (self.site_number(site), self.temporary_name());
         self.emit(format!("const u64 {name} = checked(fault, {number}, {details});"));
         Ok(Code::fixed(name, Type::USIZE))
     }

@@ -6,7 +6,7 @@ use super::conditions::{Conditions, Formula, FormulaId};
 use super::definitions::{Definitions, HelperInput};
 use super::fact::Fact;
 use super::names::Names;
-use super::operator::convert;
+use super::operator::{convert, from_word};
 use crate::description::Callee;
 use crate::fault::FaultSite;
 use crate::types::{Origin, Pointer, PointerKind, ScalarType, Space, Type};
@@ -46,11 +46,13 @@ pub struct Translation {
     pub definitions: String,
     /// One for each argument.
     pub parameters: Vec<CParameter>,
-    /// Statements that run one index. They see the parameters, and a `Fault` named `fault`. For
-    /// each dimension `n` they see `index{n}`, the domain's `start{n}` and `end{n}`, and its step as
-    /// `DIVISOR(n)`, which `iso_is_multiple` takes. With an
-    /// `InPlace` they see `listed`: null, or a byte for each index that is 1 if it is in the domain.
-    /// The cells of the scatter number `n` are no parameter: they see `cells{n}` and `spills`.
+    /// Statements that run one index. Beside the parameters, the program declares for them:
+    ///
+    /// - a `Fault` named `fault`;
+    /// - for each dimension `n`: `index{n}`, the domain's `start{n}` and `end{n}`, and its step as
+    ///   `DIVISOR(n)`, which `iso_is_multiple` takes;
+    /// - for an `InPlace`: `listed`, which is null or has a byte for each index, 1 in the domain;
+    /// - for the scatter number `n`, whose cells are no parameter: `cells{n}` and `spills`.
     pub statements: Vec<String>,
     /// The result, after those statements.
     pub term: Vec<TermMember>,
@@ -97,7 +99,7 @@ pub fn translate(kernel: Callee, supplied: Vec<Supplied>) -> Result<Translation,
     let mut term = Vec::new();
     match call.ty {
         Type::Unit => entry.statements.push(format!("{};", call.text)),
-        _ => term = members(&entry.declare("result", call)?),
+        _ => term = term_members(&entry.declare("result", call)?),
     }
     let EntryWriter { definitions, parameters, statements, .. } = entry;
     let (text, tables) = (definitions.text(), definitions.table_bytes());
@@ -116,7 +118,7 @@ pub fn translate(kernel: Callee, supplied: Vec<Supplied>) -> Result<Translation,
     })
 }
 
-fn members(result: &Code) -> Vec<TermMember> {
+fn term_members(result: &Code) -> Vec<TermMember> {
     let members = match result.ty.as_record(Origin::Tuple) {
         Some(_) => result.parts(),
         None => vec![result.clone()],
@@ -146,7 +148,7 @@ impl EntryWriter {
     fn index(&mut self, ty: &Type) -> Translated<Code> {
         let mut index = |n| {
             let fact = Fact::Integer(self.definitions.conditions.intern(Formula::Index(n)));
-            Code { fact, ..word(format!("index{n}")) }
+            Code { fact, ..usize_variable(format!("index{n}")) }
         };
         let mut indices: Vec<_> = (0..self.rank).map(&mut index).collect();
         match ty {
@@ -186,7 +188,7 @@ impl EntryWriter {
         }
     }
 
-    fn next(&mut self) -> Supplied {
+    fn next_supplied(&mut self) -> Supplied {
         self.supplied.next().expect("each parameter has an argument")
     }
 
@@ -204,9 +206,9 @@ impl EntryWriter {
 
     /// A struct goes as one word for each scalar, since Rust's layout of it is not C's.
     fn value(&mut self, ty: &Type) -> Translated<Code> {
-        let label = self.next().name;
+        let label = self.next_supplied().name;
         let name = self.names.fresh(label, "_value");
-        let count = Code::fixed(String::new(), ty.clone()).scalars().len();
+        let count = ty.scalars().len();
         let passed = match ty {
             // OpenCL takes no `bool` as an argument.
             &Type::BOOL => Type::Scalar(ScalarType::Unsigned(8)),
@@ -229,7 +231,7 @@ impl EntryWriter {
     }
 
     fn array(&mut self, declared: &Pointer) -> Translated<Code> {
-        let (Supplied { name, is_constant, item_bytes }, rank) = (self.next(), self.rank);
+        let (Supplied { name, is_constant, item_bytes }, rank) = (self.next_supplied(), self.rank);
         if declared.to.bytes() != item_bytes && !matches!(declared.kind, PointerKind::Scatter(..)) {
             return Err(format!("`{}` has padding, which C would lay out otherwise", declared.to));
         }
@@ -250,13 +252,17 @@ impl EntryWriter {
         let extents: Vec<_> = (0..dimensions).map(|_| self.names.fresh(name, "_extent")).collect();
         let mut formulas: Vec<_> =
             (0..dimensions).map(|_| self.next_given(ScalarType::Unsigned(usize::BITS))).collect();
-        self.parameters.push(CParameter { name: data.clone(), c_type, extents: extents.clone() });
+        self.parameters.push(CParameter {
+            name: data.clone(),
+            c_type: c_type.clone(),
+            extents: extents.clone(),
+        });
 
         let space = if is_constant { Space::Constant } else { Space::Global };
         let ty = Type::pointer(declared.kind, declared.to.clone(), space, declared.mutable);
-        let own = (1..rank.min(dimensions)).fold(word("index0".into()), |row, n| {
-            let row = Code::infix(&row, "*", &word(extents[n].clone()), Type::USIZE);
-            Code::infix(&row, "+", &word(format!("index{n}")), Type::USIZE)
+        let own = (1..rank.min(dimensions)).fold(usize_variable("index0".into()), |row, n| {
+            let row = Code::infix(&row, "*", &usize_variable(extents[n].clone()), Type::USIZE);
+            Code::infix(&row, "+", &usize_variable(format!("index{n}")), Type::USIZE)
         });
         let each =
             |prefix| (0..rank).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>().join(", ");
@@ -275,10 +281,9 @@ impl EntryWriter {
             }
             (PointerKind::Grid(_), _) => format!("{data}, {{{all_extents}}}"),
             (PointerKind::Scatter(..), _) => {
-                let (number, address) =
-                    (self.scatters, self.definitions.spell_value(&declared.to)?);
+                let number = self.scatters;
                 self.scatters += 1;
-                format!("(GLOBAL {address}*)cells{number}, {{{all_extents}}}, spills, {number}")
+                format!("(GLOBAL {c_type}*)cells{number}, {{{all_extents}}}, spills, {number}")
             }
             (PointerKind::InPlace(_), _) => {
                 let (start, end) = (each("start"), each("end"));
@@ -294,16 +299,6 @@ impl EntryWriter {
     }
 }
 
-fn word(name: String) -> Code {
+fn usize_variable(name: String) -> Code {
     Code::fixed(name, Type::USIZE)
-}
-
-fn from_word(word: &Code, scalar: ScalarType) -> Code {
-    match scalar {
-        ScalarType::Float(bits) => {
-            let word = convert(word, ScalarType::Unsigned(bits));
-            Code::call(&format!("f{bits}_from_bits"), &[word], Type::Scalar(scalar))
-        }
-        _ => convert(word, scalar),
-    }
 }

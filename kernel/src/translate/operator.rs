@@ -36,6 +36,17 @@ pub(super) fn convert(value: &Code, to: ScalarType) -> Code {
     Code::prefix(&format!("({to})"), value, Type::Scalar(to))
 }
 
+/// The scalar whose bits are the low ones of a `u64`.
+pub(super) fn from_word(word: &Code, scalar: ScalarType) -> Code {
+    match scalar {
+        ScalarType::Float(bits) => {
+            let word = convert(word, ScalarType::Unsigned(bits));
+            Code::call(&format!("f{bits}_from_bits"), &[word], Type::Scalar(scalar))
+        }
+        _ => convert(word, scalar),
+    }
+}
+
 /// Undoes C's promotion of narrow types to `int`.
 fn narrowed(value: Code, scalar: ScalarType) -> Code {
     match scalar {

@@ -246,8 +246,7 @@ impl Writer<'_> {
             Some(Space::Constant) | None => return Ok(()),
         };
         if place.place == Some(Space::Global) {
-            let leave = self.return_if_failed();
-            self.lines.push(leave);
+            self.emit_return_if_failed();
         }
         let has_extents =
             |ty: &Type| ty.pointer_kind().is_some_and(|kind| kind != PointerKind::Reference);

@@ -6,7 +6,7 @@ use isofold_core::internal::{
 };
 
 use super::code::Code;
-use super::operator::convert;
+use super::operator::from_word;
 use super::place::behind_references;
 use super::writer::Writer;
 use super::{Translated, not_of_the_subset};
@@ -36,10 +36,7 @@ fn term_of(ty: &Type) -> Option<&Type> {
 pub(super) fn local_sum_member(term: &Type) -> String {
     match term {
         Type::Scalar(ScalarType::Signed(_) | ScalarType::Unsigned(_)) => "u64 part[1]".into(),
-        _ => format!(
-            "iso_LocalSum part[{}]",
-            Code::fixed(String::new(), term.clone()).scalars().len()
-        ),
+        _ => format!("iso_LocalSum part[{}]", term.scalars().len()),
     }
 }
 
@@ -49,18 +46,15 @@ fn part(sum: &Code, component: usize) -> String {
 
 impl Writer<'_> {
     pub(super) fn new_local_sum(&mut self, ty: &Type) -> Translated<Code> {
-        let (sum, term) =
-            (Code::fixed(self.temporary_name(), ty.clone()), term_of(ty).expect("a sum"));
+        let sum = Code::fixed(self.temporary_name(), ty.clone());
+        let term = term_of(ty).expect("`LocalSum::new` gives a sum");
         let declarator = self.declarator(ty, &sum.text)?;
         self.emit(format!("{declarator};"));
-        for (component, number) in
-            Code::fixed(String::new(), term.clone()).scalars().iter().enumerate()
-        {
-            self.emit(match number.ty {
-                Type::Scalar(ScalarType::Float(_)) => {
-                    format!("iso_local_start(&{});", part(&sum, component))
-                }
-                _ => format!("{} = 0;", part(&sum, component)),
+        for (component, scalar) in term.scalars().into_iter().enumerate() {
+            let part = part(&sum, component);
+            self.emit(match scalar {
+                ScalarType::Float(_) => format!("iso_local_start(&{part});"),
+                _ => format!("{part} = 0;"),
             });
         }
         Ok(sum)
@@ -72,15 +66,11 @@ impl Writer<'_> {
         let mut parts = (0..).map(|component| part(&sum, component));
         self.pin(Code::from_fn(term, &mut |scalar| {
             let part = parts.next().expect("the numbers do not run out");
-            match scalar {
-                ScalarType::Float(bits) => {
-                    let rounded =
-                        Code::fixed(format!("iso_local_value(&{part}, {bits})"), Type::USIZE);
-                    let rounded = convert(&rounded, ScalarType::Unsigned(bits));
-                    Code::call(&format!("{scalar}_from_bits"), &[rounded], Type::Scalar(scalar))
-                }
-                _ => Code { stable: false, ..convert(&Code::fixed(part, Type::USIZE), scalar) },
-            }
+            let word = match scalar {
+                ScalarType::Float(bits) => format!("iso_local_value(&{part}, {bits})"),
+                _ => part,
+            };
+            from_word(&Code::fixed(word, Type::USIZE), scalar)
         }))
     }
 
@@ -122,8 +112,8 @@ impl Writer<'_> {
             (self.pin(target.clone())?, self.pin(index.clone())?, self.pin(term.clone())?);
         let indices = if let Type::Array(..) = index.ty { index.parts() } else { vec![index] };
         let position = self.position_in_grid(&target, indices, site)?;
-        let (position, leave) = (self.pin(position)?.text, self.return_if_failed());
-        self.lines.push(leave);
+        let position = self.pin(position)?.text;
+        self.emit_return_if_failed();
         let [cells, spills, number] =
             ["data", "spills", "number"].map(|name| target.member(name, Type::Unit).text);
         let numbers = term.scalars();

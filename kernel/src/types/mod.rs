@@ -109,7 +109,11 @@ impl Type {
         Self::Record(Record { name, origin: Origin::Derived, fields, visibilities })
     }
 
-    pub(crate) fn named(name: &'static str, origin: Origin, fields: Vec<(&str, Type)>) -> Self {
+    pub(crate) fn named(
+        name: &'static str,
+        origin: Origin,
+        fields: impl IntoIterator<Item = (impl Into<String>, Type)>,
+    ) -> Self {
         let fields = fields.into_iter().map(|(name, ty)| (name.into(), ty));
         Self::Record(Record { name, origin, fields: fields.collect(), visibilities: Vec::new() })
     }
@@ -118,13 +122,8 @@ impl Type {
         if members.is_empty() {
             return Self::Unit;
         }
-        let fields = members.into_iter().enumerate();
-        Self::Record(Record {
-            name: "tuple",
-            origin: Origin::Tuple,
-            fields: fields.map(|(n, ty)| (n.to_string(), ty)).collect(),
-            visibilities: Vec::new(),
-        })
+        let fields = members.into_iter().enumerate().map(|(n, ty)| (n.to_string(), ty));
+        Self::named("tuple", Origin::Tuple, fields)
     }
 
     pub(crate) fn pointer(kind: PointerKind, to: Type, space: Space, mutable: bool) -> Self {
@@ -151,6 +150,14 @@ impl Type {
             Self::Array(item, len) => vec![item; *len],
             Self::Record(record) => record.fields.iter().map(|(_, ty)| ty).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// The scalars inside it, in the order of declaration.
+    pub(crate) fn scalars(&self) -> Vec<ScalarType> {
+        match *self {
+            Self::Scalar(scalar) => vec![scalar],
+            _ => self.parts().into_iter().flat_map(Self::scalars).collect(),
         }
     }
 

@@ -10,8 +10,8 @@ use super::value::bare;
 use super::{Lowered, Lowering, checked, option, site, try_map};
 use crate::unsupported;
 
-/// The receiver and arguments of `expr`, if it is a call of this method.
-fn method<'a>(expr: &'a Expr, name: &str, arity: usize) -> Option<&'a syn::ExprMethodCall> {
+/// `expr`, if it is a call of this method.
+fn call_of<'a>(expr: &'a Expr, name: &str, arity: usize) -> Option<&'a syn::ExprMethodCall> {
     match bare(expr) {
         Expr::MethodCall(call) if call.method == name && call.args.len() == arity => Some(call),
         _ => None,
@@ -30,8 +30,7 @@ impl Lowering {
         };
         self.scoped(|this| {
             let lowered = try_map(statements, |statement| this.statement(statement))?;
-            let (hosts, trees): (Vec<_>, Vec<_>) =
-                lowered.into_iter().map(|l| (l.host, l.tree)).unzip();
+            let (hosts, trees) = Lowered::unzip(lowered);
             let (tail, tail_tree) = this.optional(tail)?;
             Ok(Lowered {
                 host: quote_spanned!(span=> { #(#hosts;)* #tail }),
@@ -93,7 +92,7 @@ impl Lowering {
     pub(super) fn match_arms(&mut self, choice: &syn::ExprMatch) -> syn::Result<Lowered> {
         let Lowered { host, tree } = self.expr(&choice.expr)?;
         let arms = try_map(&choice.arms, |arm| self.scoped(|this| this.arm(arm)))?;
-        let (hosts, trees): (Vec<_>, Vec<_>) = arms.into_iter().map(|l| (l.host, l.tree)).unzip();
+        let (hosts, trees) = Lowered::unzip(arms);
         let value = quote_spanned!(choice.expr.span()=> __isofold::ops::discrete(#host));
         Ok(Lowered {
             host: quote_spanned!(choice.span()=> (match #value { #(#hosts,)* })),
@@ -148,14 +147,14 @@ impl Lowering {
     /// What a `for` runs over.
     fn items(&mut self, items: &Expr) -> syn::Result<Lowered> {
         let span = items.span();
-        if let Some(call) = method(items, "rev", 0)
-            && method(&call.receiver, "step_by", 1).is_some()
+        if let Some(call) = call_of(items, "rev", 0)
+            && call_of(&call.receiver, "step_by", 1).is_some()
         {
             return unsupported(&call.method, "`rev` after `step_by`: reverse the range first");
         }
-        let stepped = method(items, "step_by", 1);
+        let stepped = call_of(items, "step_by", 1);
         let inner = stepped.map_or(items, |call| &call.receiver);
-        let reversed = method(inner, "rev", 0);
+        let reversed = call_of(inner, "rev", 0);
         let Expr::Range(range) = bare(reversed.map_or(inner, |call| &call.receiver)) else {
             let Lowered { host, tree } = self.expr(items)?;
             return Ok(Lowered {

@@ -27,8 +27,8 @@ impl Lowering {
         if namesakes.len() < 2 {
             return option(namesakes.first().map(|(position, _)| position));
         }
-        // A macro's labels differ from its caller's, which only rustc can see. So it takes the
-        // jump in a constant, out of blocks that are labelled as the loops are.
+        // Only rustc can tell a macro's label from its caller's of the same name. So a constant
+        // makes the same jump out of blocks with the loops' labels, and records which one it left.
         let blocks = namesakes.iter().rfold(quote!(break #label;), |inner, (position, open)| {
             quote!(#open: { #inner } if target == usize::MAX { target = #position; })
         });

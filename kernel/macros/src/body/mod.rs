@@ -20,6 +20,8 @@ use crate::unsupported;
 
 /// The guess at the operations in a loop or a helper.
 const UNSEEN_WORK: usize = 100;
+/// The guess at those in a method.
+const METHOD_WORK: usize = 8;
 
 pub(crate) struct LoweredBody {
     /// The statements that give its `__kernel::Body`.
@@ -95,6 +97,13 @@ struct Lowered {
     tree: TokenStream,
 }
 
+impl Lowered {
+    /// The host forms and the tree forms of a list.
+    fn unzip(list: Vec<Self>) -> (Vec<TokenStream>, Vec<TokenStream>) {
+        list.into_iter().map(|Self { host, tree }| (host, tree)).unzip()
+    }
+}
+
 /// Whether a place is read or written, which decides how the host indexes it.
 #[derive(Clone, Copy, PartialEq)]
 enum PlaceAccess {
@@ -127,7 +136,7 @@ impl Lowering {
         }
         self.weight += match expr {
             Expr::Call(_) | Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => UNSEEN_WORK,
-            Expr::MethodCall(_) => 8,
+            Expr::MethodCall(_) => METHOD_WORK,
             Expr::Binary(_) => 1,
             _ => 0,
         };
@@ -177,8 +186,7 @@ impl Lowering {
         exprs: impl IntoIterator<Item = &'a Expr>,
         access: PlaceAccess,
     ) -> syn::Result<(Vec<TokenStream>, Vec<TokenStream>)> {
-        let lowered = try_map(exprs, |expr| self.place(expr, access))?;
-        Ok(lowered.into_iter().map(|l| (l.host, l.tree)).unzip())
+        try_map(exprs, |expr| self.place(expr, access)).map(Lowered::unzip)
     }
 
     /// The host form, and the tree form as an `Option`.

@@ -8,6 +8,8 @@ use super::value::bare;
 use super::{Lowering, option, try_map};
 use crate::unsupported;
 
+const UNMATCHABLE: &str = "this pattern: `match` takes integers and `bool`";
+
 impl Lowering {
     /// The tree of a pattern that cannot fail. Its variables come into scope.
     pub(super) fn pattern(&mut self, pattern: &Pat) -> syn::Result<TokenStream> {
@@ -76,7 +78,7 @@ impl Lowering {
                 let leaf = self.constant(&name.ident);
                 quote!(Limit::Constant(#leaf))
             }
-            _ => return unsupported(pattern, "this pattern: `match` takes integers and `bool`"),
+            _ => return unsupported(pattern, UNMATCHABLE),
         };
         Ok(quote!(ArmCase::Equal(#only)))
     }
@@ -96,12 +98,12 @@ fn integer(expr: &Expr) -> syn::Result<i128> {
         Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => Ok(-integer(&unary.expr)?),
         Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => literal.base10_parse(),
         Expr::Lit(syn::ExprLit { lit: Lit::Bool(literal), .. }) => Ok(literal.value.into()),
-        _ => unsupported(expr, "this pattern: `match` takes integers and `bool`"),
+        _ => unsupported(expr, UNMATCHABLE),
     }
 }
 
 /// A macro cannot resolve names, so it goes by the convention. `arm_check` has rustc confirm it.
-pub(super) fn is_constant(name: &syn::Ident) -> bool {
+fn is_constant(name: &syn::Ident) -> bool {
     name.to_string().starts_with(char::is_uppercase)
 }
 

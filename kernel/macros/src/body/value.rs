@@ -171,13 +171,12 @@ impl Lowering {
     }
 
     pub(super) fn record(&mut self, literal: &syn::ExprStruct) -> syn::Result<Lowered> {
-        let fields = try_map(&literal.fields, |field| {
-            let Lowered { host, tree } = self.expr(&field.expr)?;
-            let member = &field.member;
+        let fields = try_map(&literal.fields, |syn::FieldValue { member, expr, .. }| {
+            let Lowered { host, tree } = self.expr(expr)?;
             let name = quote!(#member).to_string();
-            Ok((quote!(#member: #host), quote!((#name, #tree))))
+            Ok(Lowered { host: quote!(#member: #host), tree: quote!((#name, #tree)) })
         })?;
-        let (hosts, trees): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
+        let (hosts, trees) = Lowered::unzip(fields);
         let (rest, rest_tree) = self.optional(literal.rest.as_deref())?;
         let (path, dots, span) = (&literal.path, literal.dot2_token, literal.span());
         let host = quote_spanned!(span=> #path { #(#hosts,)* #dots #rest });
