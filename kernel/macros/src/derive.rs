@@ -7,7 +7,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Field, Fields, GenericParam, Type, Visibility, parse_quote};
 
 use crate::parameter::{LaunchParameter, StaticLifetimes, nested};
-use crate::unsupported;
+use crate::{unraw, unsupported};
 
 pub(crate) fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let fields: Vec<&Field> = match &item.data {
@@ -28,7 +28,7 @@ pub(crate) fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let (name, label) = (&item.ident, item.ident.to_string());
     let (declared, applied, clause) = item.generics.split_for_impl();
     let members = fields.iter().map(|Field { ident, ty, vis, .. }| {
-        let (label, visibility) = (quote!(#ident).to_string(), visibility(vis));
+        let (label, visibility) = (unraw(ident), visibility(vis));
         quote_spanned!(ty.span()=> (#label, <#ty as #rt::Typed>::ty(), #rt::#visibility))
     });
     let rest = match item.generics.lifetimes().collect::<Vec<_>>()[..] {

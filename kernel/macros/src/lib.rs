@@ -52,6 +52,11 @@ fn plumbing() -> proc_macro2::TokenStream {
     quote!(::#name::__kernel)
 }
 
+/// A variable's, a field's or a label's name in the tree, where `r#x` and `x` must be equal.
+fn unraw(name: &impl quote::ToTokens) -> String {
+    name.to_token_stream().to_string().replace("r#", "")
+}
+
 /// The error for Rust that is outside the subset.
 fn unsupported<T>(at: impl quote::ToTokens, what: &str) -> syn::Result<T> {
     let message = format!("a kernel cannot use {what}");

@@ -7,6 +7,7 @@ mod core_types;
 mod floats;
 mod folded;
 mod integers;
+mod names;
 
 use std::fmt::Debug;
 

@@ -5,6 +5,7 @@ use quote::quote;
 use syn::{Label, Lifetime};
 
 use super::{Lowering, option};
+use crate::unraw;
 
 impl Lowering {
     /// What `inside` gives within a loop, and the tree of the loop's label.
@@ -22,8 +23,8 @@ impl Lowering {
 
     /// The tree of a jump's label.
     pub(super) fn target(&self, label: Option<&Lifetime>) -> TokenStream {
-        let namesakes: Vec<_> =
-            self.labels.iter().enumerate().filter(|(_, open)| Some(*open) == label).collect();
+        let (name, open) = (label.map(unraw), self.labels.iter().enumerate());
+        let namesakes: Vec<_> = open.filter(|(_, open)| Some(unraw(open)) == name).collect();
         if namesakes.len() < 2 {
             return option(namesakes.first().map(|(position, _)| position));
         }

@@ -6,7 +6,7 @@ use syn::{Expr, Lit, Pat, RangeLimits, UnOp};
 
 use super::value::bare;
 use super::{Lowering, option, try_map};
-use crate::unsupported;
+use crate::{unraw, unsupported};
 
 const UNMATCHABLE: &str = "this pattern: `match` takes integers and `bool`";
 
@@ -18,7 +18,7 @@ impl Lowering {
             Pat::Paren(paren) => return self.pattern(&paren.pat),
             Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
                 self.locals.push(name.ident.clone());
-                let (name, mutable) = (name.ident.to_string(), name.mutability.is_some());
+                let (name, mutable) = (unraw(&name.ident), name.mutability.is_some());
                 return Ok(quote!(BindingPattern::Name(#name, #mutable)));
             }
             Pat::Reference(reference) => {
@@ -27,7 +27,7 @@ impl Lowering {
             }
             Pat::Struct(record) => {
                 let fields = try_map(&record.fields, |syn::FieldPat { member, pat, .. }| {
-                    let (name, pattern) = (quote!(#member).to_string(), self.pattern(pat)?);
+                    let (name, pattern) = (unraw(member), self.pattern(pat)?);
                     Ok(quote!((#name, #pattern)))
                 })?;
                 return Ok(quote!(BindingPattern::Fields(&[#(#fields),*])));

@@ -5,7 +5,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Lit, RangeLimits, Type, UnOp};
 
 use super::{Lowered, Lowering, PlaceAccess, checked, option, site, try_map};
-use crate::unsupported;
+use crate::{unraw, unsupported};
 
 pub(super) fn bare(expr: &Expr) -> &Expr {
     match expr {
@@ -54,12 +54,13 @@ impl Lowering {
     }
 
     pub(super) fn path(&mut self, path: &syn::ExprPath) -> Lowered {
-        let Some(local) = self.locals.iter().rfind(|&local| path.path.is_ident(local)) else {
+        let name = path.path.get_ident().map(unraw);
+        let Some(local) = self.locals.iter().rfind(|&local| name == Some(unraw(local))) else {
             let leaf = self.constant(path);
             return Lowered { host: quote!(#path), tree: quote!(Expr::Constant(#leaf)) };
         };
         // The tree finds a variable by its name, so the host must too, whichever macro wrote it.
-        let (mut variable, name) = (local.clone(), local.to_string());
+        let (mut variable, name) = (local.clone(), unraw(local));
         variable.set_span(local.span().located_at(path.span()));
         Lowered { host: quote!(#variable), tree: quote!(Expr::Local(#name)) }
     }
@@ -77,7 +78,7 @@ impl Lowering {
     ) -> syn::Result<Lowered> {
         let Lowered { host, tree } = self.place(&field.base, access)?;
         let member = &field.member;
-        let name = quote!(#member).to_string();
+        let name = unraw(member);
         Ok(Lowered {
             host: quote_spanned!(field.span()=> (#host).#member),
             tree: quote!(Expr::Field(&#tree, #name)),
@@ -173,7 +174,7 @@ impl Lowering {
     pub(super) fn record(&mut self, literal: &syn::ExprStruct) -> syn::Result<Lowered> {
         let fields = try_map(&literal.fields, |syn::FieldValue { member, expr, .. }| {
             let Lowered { host, tree } = self.expr(expr)?;
-            let name = quote!(#member).to_string();
+            let name = unraw(member);
             Ok(Lowered { host: quote!(#member: #host), tree: quote!((#name, #tree)) })
         })?;
         let (hosts, trees) = Lowered::unzip(fields);
