@@ -76,10 +76,11 @@ impl Writer<'_> {
     pub(super) fn repeat(&mut self, name: String, item: &Expr, leaf: usize) -> Translated<Code> {
         /// Longer arrays are filled by a loop, to keep the source short.
         const LONGEST_LIST: usize = 16;
-        let Type::Array(_, len) = *self.leaf_type(leaf) else {
+        let Type::Array(ref declared, len) = *self.leaf_type(leaf) else {
             unreachable!("`[x; N]` is an array");
         };
         let item = self.value(item)?;
+        let item = self.coerce(item, declared)?;
         let item = self.pin(item)?;
         let ty = Type::Array(Box::new(item.ty.clone()), len);
         let declarator = self.declarator(&ty, &name)?;

@@ -177,3 +177,20 @@ agrees_with_plain_rust! {
         [before, chosen, value, first(&(&shared, 0), &[&shared]), rows[0][1], rows[1][0]]
     }
 }
+
+agrees_with_plain_rust! {
+    a_repeated_reference_is_coerced: 3;
+
+    #[allow(clippy::needless_borrow)]
+    fn second(n: i64) -> i64 {
+        let shared = &n;
+        let both: [&i64; 2] = [&shared; 2];
+        *both[1]
+    }
+
+    fn case(n: i64) -> [i64; 3] {
+        let items = [n, 7, 9];
+        let rows: [&[i64]; 2] = [&items; 2];
+        [second(n), rows[0][0], rows[1][2]]
+    }
+}
