@@ -13,14 +13,6 @@ use crate::types::{ScalarType, Space, Type};
 /// A larger table of integers gives no bounds to what is read from it.
 const MOST_SCALARS_WITH_FACTS: usize = 256;
 
-/// The initializer that holds these scalars.
-pub(super) fn constant(ty: &Type, scalars: &[u64], in_table: bool) -> Code {
-    let mut scalars = scalars.iter();
-    Code::from_fn(ty, &mut |scalar| {
-        Code::scalar(*scalars.next().expect("a value has its type's scalars"), scalar, in_table)
-    })
-}
-
 impl Writer<'_> {
     pub(super) fn constant(&mut self, leaf: usize) -> Translated<Code> {
         let Leaf::Constant(name, ty, scalars) = &self.description.leaves[leaf] else {
@@ -31,7 +23,7 @@ impl Writer<'_> {
                 place: Some(Space::Constant),
                 ..Code::fixed(self.definitions.table(name, ty, scalars)?, ty.clone())
             },
-            false => constant(ty, scalars, false),
+            false => Code::constant(ty, scalars),
         };
         if value.range.is_none() && scalars.len() <= MOST_SCALARS_WITH_FACTS {
             value.fact = self.fact_of_constant(ty, &mut scalars.iter());
@@ -46,7 +38,7 @@ impl Writer<'_> {
         };
         match (scalar, scalars.next()) {
             (ScalarType::Signed(_) | ScalarType::Unsigned(_), Some(&bits)) => {
-                self.fact(&Code::scalar(bits, scalar, true))
+                self.fact(&Code::scalar(bits, scalar))
             }
             _ => Fact::Unknown,
         }

@@ -87,7 +87,7 @@ impl Writer<'_> {
             }
             Meaning::EmptySum => return self.new_local_sum(result),
             Meaning::Fill => {}
-            Meaning::HpRealOfOne => arguments.push(Code::scalar(0, ScalarType::Float(64), false)),
+            Meaning::HpRealOfOne => arguments.push(Code::scalar(0, ScalarType::Float(64))),
             Meaning::HpRealOfSum => {
                 arguments = vec![self.call(Callee::of::<arithmetic::parts_of_sum>(), arguments)?];
             }

@@ -129,27 +129,24 @@ impl Code {
         Self::integer(value as i128, ScalarType::Unsigned(usize::BITS))
     }
 
-    /// A scalar constant. The initializer of a table can call no function.
-    pub(super) fn scalar(bits: u64, scalar: ScalarType, in_table: bool) -> Self {
-        let (value, digits, suffix) = match scalar {
+    /// The initializer of a constant whose scalars have these bits.
+    pub(super) fn constant(ty: &Type, scalars: &[u64]) -> Self {
+        let mut scalars = scalars.iter();
+        Self::from_fn(ty, &mut |scalar| {
+            Self::scalar(*scalars.next().expect("a value has its type's scalars"), scalar)
+        })
+    }
+
+    /// A literal, or a call for a float that is not finite.
+    pub(super) fn scalar(bits: u64, scalar: ScalarType) -> Self {
+        let text = match scalar {
             ScalarType::Signed(_) => return Self::integer(bits.cast_signed().into(), scalar),
             ScalarType::Unsigned(_) | ScalarType::Bool => {
                 return Self::integer(bits.into(), scalar);
             }
-            ScalarType::Float(32) => {
-                let value = f32::from_bits(bits as u32);
-                (f64::from(value), format!("{value:?}"), "f")
-            }
-            ScalarType::Float(_) => {
-                let value = f64::from_bits(bits);
-                (value, format!("{value:?}"), "")
-            }
-        };
-        let text = match value {
-            _ if value.is_finite() => format!("{digits}{suffix}"),
-            _ if !in_table => format!("{scalar}_from_bits({bits:#x})"),
-            _ if value.is_nan() => format!("(0.0{suffix} / 0.0{suffix})"),
-            _ => format!("({:?}{suffix} / 0.0{suffix})", value.signum()),
+            _ if !scalar.is_finite(bits) => format!("{scalar}_from_bits({bits:#x})"),
+            ScalarType::Float(32) => format!("{:?}f", f32::from_bits(bits as u32)),
+            ScalarType::Float(_) => format!("{:?}", f64::from_bits(bits)),
         };
         Self::literal(text, scalar)
     }

@@ -35,7 +35,7 @@ impl Writer<'_> {
         let mut negated: Vec<_> = scalars.iter().map(|x| Code::prefix("-", x, Type::F64)).collect();
         if is_hp_real(&ty) {
             // A low part of zero stays positive.
-            let zero = Code::scalar(0, ScalarType::Float(64), false);
+            let zero = Code::scalar(0, ScalarType::Float(64));
             negated[1] = Code::infix(&zero, "-", &scalars[1], Type::F64);
         } else if !is_vector(&ty) {
             return Err(not_of_the_subset("neg", &ty));

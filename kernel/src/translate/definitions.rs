@@ -7,13 +7,14 @@ use super::conditions::Conditions;
 use super::fact::Fact;
 use super::lines::{self, CLine};
 use super::names::{Names, field_name};
+use super::table::Table;
 use super::writer::Writer;
-use super::{Translated, aggregate, bounds, sums};
+use super::{Translated, bounds, sums};
 use crate::description::Callee;
 use crate::fault::FaultSite;
 use crate::types::{Origin, Pointer, PointerKind, ScalarType, Space, Type};
 
-const LINE_WIDTH: usize = 100;
+pub(super) const LINE_WIDTH: usize = 100;
 
 /// What a helper's translation depends on, for one argument.
 #[derive(Clone, PartialEq)]
@@ -43,22 +44,15 @@ pub(super) struct Instance {
     pub(super) local_bytes: usize,
 }
 
-struct Table {
-    name: String,
-    ty: Type,
-    spelled: String,
-    scalars: Vec<u64>,
-}
-
 /// The definitions written so far, each after those that it uses.
 #[derive(Default)]
 pub(super) struct Definitions {
     /// What defines the functions of the numbers that are used.
     headers: Vec<String>,
     typedefs: String,
-    tables: Vec<Table>,
+    pub(super) tables: Vec<Table>,
     functions: String,
-    names: Names,
+    pub(super) names: Names,
     types: Vec<(Type, String)>,
     instances: Vec<(TypeId, Vec<HelperInput>, Instance)>,
     /// The helpers being translated, outermost first.
@@ -80,10 +74,6 @@ impl Definitions {
         let parts = self.headers.iter().chain([&self.typedefs, &tables, &self.functions]);
         let parts = parts.map(|part| part.trim_end()).filter(|part| !part.is_empty());
         parts.collect::<Vec<_>>().join("\n\n")
-    }
-
-    pub(super) fn table_bytes(&self) -> Vec<usize> {
-        self.tables.iter().map(|table| table.ty.bytes()).collect()
     }
 
     fn include(&mut self, header: &str) {
@@ -204,8 +194,7 @@ impl Definitions {
             }
         };
         let name = self.names.fresh(&name, suffix);
-        let members: String = members.iter().map(|m| format!("    {m};\n")).collect();
-        self.typedefs += &format!("typedef struct {{\n{members}}} {name};\n\n");
+        self.typedef("struct", &name, &members);
         self.types.push((ty.clone(), name.clone()));
         Ok(name)
     }
@@ -231,32 +220,10 @@ impl Definitions {
         })
     }
 
-    /// The name of a table in constant memory that holds these scalars.
-    pub(super) fn table(&mut self, name: &str, ty: &Type, scalars: &[u64]) -> Translated<String> {
-        let made = self.tables.iter().find(|table| table.ty == *ty && table.scalars == scalars);
-        if let Some(table) = made {
-            return Ok(table.name.clone());
-        }
-        let (spelled, name) = (self.spell(ty)?, self.names.fresh(name, "_table"));
-        let (ty, scalars) = (ty.clone(), scalars.to_vec());
-        self.tables.push(Table { name: name.clone(), ty, spelled, scalars });
-        Ok(name)
-    }
-}
-
-impl Table {
-    fn text(&self) -> String {
-        let initializer = aggregate::constant(&self.ty, &self.scalars, true).text;
-        let (mut text, mut line) =
-            (String::new(), format!("TABLE {} {} =", self.spelled, self.name));
-        for piece in initializer.split(' ') {
-            if line.len() + piece.len() >= LINE_WIDTH {
-                text += &std::mem::replace(&mut line, "   ".into());
-                text.push('\n');
-            }
-            line = line + " " + piece;
-        }
-        text + &line + ";\n\n"
+    /// Defines a struct or a union with these members.
+    pub(super) fn typedef(&mut self, keyword: &str, name: &str, members: &[String]) {
+        let members: String = members.iter().map(|member| format!("    {member};\n")).collect();
+        self.typedefs += &format!("typedef {keyword} {{\n{members}}} {name};\n\n");
     }
 }
 

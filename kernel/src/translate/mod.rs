@@ -28,6 +28,7 @@ mod order;
 mod pattern;
 mod place;
 mod sums;
+mod table;
 mod writer;
 
 pub use self::bounds::Bounds;

@@ -29,6 +29,17 @@ pub enum ScalarType {
     Float(u32),
 }
 
+impl ScalarType {
+    /// Whether the value with these bits is neither an infinity nor a NaN.
+    pub(crate) fn is_finite(self, bits: u64) -> bool {
+        match self {
+            Self::Float(32) => f32::from_bits(bits as u32).is_finite(),
+            Self::Float(_) => f64::from_bits(bits).is_finite(),
+            _ => true,
+        }
+    }
+}
+
 /// A struct or a tuple.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
