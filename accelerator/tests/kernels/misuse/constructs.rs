@@ -33,4 +33,14 @@ fn backwards(out: &mut [f64]) {
     }
 }
 
+#[kernel]
+fn configured(x: f64) -> f64 {
+    let terms = [
+        #[cfg(any())]
+        x,
+        1.0,
+    ];
+    terms[0]
+}
+
 fn main() {}
