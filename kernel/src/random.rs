@@ -1,7 +1,7 @@
 //! Counter-based random numbers, for kernels and plain Rust.
 //!
-//! A number depends on a seed, an id and a count, and never on who computes it. Use the global id of
-//! the particle or the cell, and count its numbers from 0, or by the step.
+//! A number depends on a seed, an id and a count, and never on who computes it. Use the global id
+//! of the particle or the cell, and count its numbers from 0, or by the step.
 //!
 //! ```
 //! use isofold_core::Real3;
@@ -9,15 +9,16 @@
 //!
 //! #[kernel]
 //! fn thermal_velocity(seed: u64, id: u64) -> Real3 {
-//!     Real3::new(random::normal(seed, id, 0), random::normal(seed, id, 1), random::normal(seed, id, 2))
+//!     let (x, y) = (random::normal(seed, id, 0), random::normal(seed, id, 1));
+//!     Real3::new(x, y, random::normal(seed, id, 2))
 //! }
 //!
 //! assert_eq!(thermal_velocity(7, 1000).y, random::normal::<f64>(7, 1000, 1));
 //! ```
 //!
 //! Each count is one block of [`philox`], with the key `[seed]` and the counter `[count, id]`, low
-//! words first. So `id` is cuRAND's subsequence, and `4 * count` its offset. [`uniform`] and [`normal`]
-//! of the same three numbers come from the same block, and are not independent.
+//! words first. So `id` is cuRAND's subsequence, and `4 * count` its offset. [`uniform`] and
+//! [`normal`] of the same three numbers come from the same block, and are not independent.
 
 use std::f64::consts::TAU;
 
@@ -48,16 +49,16 @@ pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
     block
 }
 
-/// A number in `[0, 1)`: the top 53 bits of the block's first two words, or the top 24 for an `f32`.
-/// The first word is the low one.
+/// A number in `[0, 1)`: the top 53 bits of the block's first two words, or the top 24 for an
+/// `f32`. The first word is the low one.
 #[kernel]
 pub fn uniform<T: Float>(seed: u64, id: u64, count: u64) -> T {
     let bits = halves(seed, id, count).0;
     fraction(if T::IS_F32 { bits >> 40 << 40 } else { bits }) as T
 }
 
-/// A number of mean 0 and variance 1, by Box and Muller's method. Its size is at most 8.58. An `f32`
-/// is the `f64`, rounded.
+/// A number of mean 0 and variance 1, by Box and Muller's method. Its size is at most 8.58. An
+/// `f32` is the `f64`, rounded.
 #[kernel]
 pub fn normal<T: Float>(seed: u64, id: u64, count: u64) -> T {
     let (radial, angular) = halves(seed, id, count);

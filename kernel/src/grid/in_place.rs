@@ -47,7 +47,8 @@ impl Progression {
         Self { start, count, inverse: (0..5).fold(odd, improve), shift }
     }
 
-    /// The rotated product is the quotient for a multiple of the step, and above any such for others.
+    /// The rotated product is the quotient for a multiple of the step, and above any such for
+    /// others.
     #[inline(always)]
     fn contains(self, index: usize) -> bool {
         index.wrapping_sub(self.start).wrapping_mul(self.inverse).rotate_right(self.shift)

@@ -1,5 +1,5 @@
-//! `erf` is a polynomial below 1/2. From there on `erfc` is `e^(-x^2) f(q) / (1 + 2x)`, where `f` is
-//! between 1.1 and 1.3, and smooth in `q = (x - 3.5) / (x + 3.5)`.
+//! `erf` is a polynomial below 1/2. From there on `erfc` is `e^(-x^2) f(q) / (1 + 2x)`, where `f`
+//! is between 1.1 and 1.3, and smooth in `q = (x - 3.5) / (x + 3.5)`.
 
 use std::f64::consts::FRAC_2_SQRT_PI;
 

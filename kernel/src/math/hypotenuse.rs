@@ -4,7 +4,8 @@ use super::primitives::power_of_two;
 use super::wide::{plus, product};
 use crate::{Float, kernel};
 
-/// `sqrt(x^2 + y^2)` with no overflow or underflow on the way, to less than 1 ulp, with the same bits everywhere.
+/// `sqrt(x^2 + y^2)` with no overflow or underflow on the way, to less than 1 ulp, with the same
+/// bits everywhere.
 ///
 /// ```
 /// assert_eq!(isofold_kernel::math::hypot(3e300, -4e300), 5e300);

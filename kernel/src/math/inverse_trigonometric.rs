@@ -45,7 +45,8 @@ pub fn atan<T: Float>(x: T) -> T {
     atan2(x, T::ONE)
 }
 
-/// The angle of the point `(x, y)`, from `-pi` to `pi`, to less than 1 ulp, with the same bits everywhere.
+/// The angle of the point `(x, y)`, from `-pi` to `pi`, to less than 1 ulp, with the same bits
+/// everywhere.
 ///
 /// ```
 /// assert_eq!(isofold_kernel::math::atan2(-0.0, -1.0), -std::f64::consts::PI);
@@ -76,7 +77,8 @@ pub fn atan2<T: Float>(y: T, x: T) -> T {
     if x.is_nan() || y.is_nan() { T::NAN } else { result }
 }
 
-/// Finite numbers in the same ratio, which can be divided with no overflow and no underflow on the way.
+/// Finite numbers in the same ratio, which can be divided with no overflow and no underflow on the
+/// way.
 #[kernel]
 fn rescaled(less: f64, more: f64) -> (f64, f64) {
     if more == 0.0 || more == f64::INFINITY {
@@ -92,7 +94,8 @@ fn rescaled(less: f64, more: f64) -> (f64, f64) {
     (less * scale, more * scale)
 }
 
-/// The arcsine of `x` up to 1/2. Above that, that of `sqrt((1 - x) / 2)`, which is half the arccosine.
+/// The arcsine of `x` up to 1/2. Above that, that of `sqrt((1 - x) / 2)`, which is half the
+/// arccosine.
 #[kernel]
 fn reduced_arcsine(x: f64) -> Wide {
     let (mut sine, mut square, mut tail) = (x, x * x, 0.0);

@@ -19,7 +19,8 @@ use super::types::{PointerKind, Space, Type, Typed};
 ///
 /// `out.add(k, term)`, or `out.add([j, i], term)`, gives an element one more term. After the launch
 /// each element is the `R` of its old value and its terms: [`Sum`], rounded once, or [`Min`] or
-/// [`Max`]. The kernel never sees a running value. `out.extent(0)` is as for a [`Grid`](crate::Grid).
+/// [`Max`]. The kernel never sees a running value. `out.extent(0)` is as for a
+/// [`Grid`](crate::Grid).
 ///
 /// A kernel that scatters has no output of another kind, and is launched, not reduced.
 #[doc(alias = "ScatterView", alias = "atomicAdd")]

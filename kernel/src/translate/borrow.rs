@@ -6,7 +6,7 @@ use super::code::{Code, Precedence};
 use super::conditions::Comparison;
 use super::fact::Fact;
 use super::lines::CLine;
-use super::place::{ItemList, deref};
+use super::place::{IndexedItems, deref};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{Expr, Node, Site};
@@ -64,7 +64,7 @@ impl Writer<'_> {
         let (base, mark) = (self.indexable(base)?, self.mark());
         let mut limits = self.values(start.into_iter().chain(end))?;
         let base = self.base_as_of(mark, base)?;
-        let ItemList { len, .. } = ItemList::of(&base)?;
+        let IndexedItems { len, .. } = IndexedItems::of(&base)?;
         let end = end.and_then(|_| limits.pop()).unwrap_or(len.clone());
         let start = self.pin(limits.pop().unwrap_or(Code::count(0)))?;
         let end = self.pin(end)?;
@@ -88,7 +88,7 @@ impl Writer<'_> {
         if matches!(base.ty, Type::Array(..) | Type::Record(_)) {
             base = deref(self.borrow(base, mutable)?);
         }
-        let ItemList { mut first, mut len } = ItemList::of(&base)?;
+        let IndexedItems { mut first, mut len } = IndexedItems::of(&base)?;
         let space = first.place.unwrap_or(Space::Private);
         let ty = Type::pointer(PointerKind::Slice, first.ty.clone(), space, mutable);
         if let Some((start, end)) = part {

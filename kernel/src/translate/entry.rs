@@ -1,4 +1,4 @@
-//! The work of one index: it builds the kernel's arguments from a program's parameters, and calls it.
+//! The work of one index: the kernel's call, with arguments built from a program's parameters.
 
 use super::Translated;
 use super::code::{Code, Precedence};

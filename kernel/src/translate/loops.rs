@@ -5,7 +5,7 @@ use super::bounds::IntegerOp;
 use super::code::{Code, Precedence};
 use super::control::ValueSink;
 use super::lines::CLine;
-use super::place::{ItemList, behind_references};
+use super::place::{IndexedItems, behind_references};
 use super::writer::Writer;
 use crate::fault::{Cause, FaultSite};
 use crate::syntax::{BindingPattern, Expr, Label, LoopItems, Node, Range};
@@ -92,7 +92,7 @@ impl Writer<'_> {
                     Type::Pointer(pointer) => Some(pointer.mutable),
                     _ => None,
                 };
-                let items = ItemList::of(&behind_references(items))?;
+                let items = IndexedItems::of(&behind_references(items))?;
                 let counter = Code::fixed(self.temporary_name(), Type::USIZE);
                 let (n, len) = (&counter.text, &items.len.text);
                 let head = format!("for (u64 {n} = 0; {n} < {len}; {n}++)");

@@ -3,7 +3,7 @@
 use super::bounds::IntegerOp;
 use super::code::Code;
 use super::operator::convert;
-use super::place::{ItemList, behind_all, behind_references, extent};
+use super::place::{IndexedItems, behind_all, behind_references, extent};
 use super::writer::Writer;
 use super::{Translated, not_of_the_subset};
 use crate::fault::{Cause, FaultSite};
@@ -13,7 +13,7 @@ use crate::types::{PointerKind, ScalarType, Type};
 impl Writer<'_> {
     pub(super) fn method(&mut self, name: &str, operands: &[Expr], site: Site) -> Translated<Code> {
         let result = match name {
-            "len" => ItemList::of(&behind_all(self.value(&operands[0])?))?.len,
+            "len" => IndexedItems::of(&behind_all(self.value(&operands[0])?))?.len,
             "as_flattened" => self.flatten(&operands[0])?,
             "add" => self.add(operands, site)?,
             "value" => self.local_sum_value(&operands[0])?,
@@ -131,7 +131,7 @@ impl Writer<'_> {
         let Type::Array(item, width) = &slice.to else {
             return Err(not_of_the_subset("as_flattened", &rows.ty));
         };
-        let len = self.binary(Op::Mul, ItemList::of(&rows)?.len, Code::count(*width), "")?;
+        let len = self.binary(Op::Mul, IndexedItems::of(&rows)?.len, Code::count(*width), "")?;
         let ty = Type::pointer(PointerKind::Slice, (**item).clone(), slice.space, false);
         self.slice_of(&rows.member("data", Type::Unit), len, ty)
     }

@@ -68,13 +68,13 @@ pub(super) fn extent(grid: &Code, dimension: &Code) -> Code {
 }
 
 /// An array, a vector or a slice: the C expression of its items, and how many they are.
-pub(super) struct ItemList {
+pub(super) struct IndexedItems {
     /// It has the type and the place of one item, and the fact of them all.
     pub(super) first: Code,
     pub(super) len: Code,
 }
 
-impl ItemList {
+impl IndexedItems {
     pub(super) fn of(base: &Code) -> Translated<Self> {
         let (item, len) = match &base.ty {
             Type::Pointer(slice) if slice.kind == PointerKind::Slice => {
@@ -140,7 +140,7 @@ impl Writer<'_> {
     }
 
     /// The item at an index that is in bounds.
-    pub(super) fn item(&mut self, ItemList { first, .. }: &ItemList, index: &Code) -> Code {
+    pub(super) fn item(&mut self, IndexedItems { first, .. }: &IndexedItems, index: &Code) -> Code {
         let fact = match (index.known(), &first.fact) {
             (Some(known), Fact::Parts(items)) => items.get(known as usize).cloned(),
             (_, all) => Some(all.any_item(&first.ty, &mut self.definitions.conditions)),
@@ -164,7 +164,7 @@ impl Writer<'_> {
                 Ok(item(&data(&base, grid), &position))
             }
             _ => {
-                let items = ItemList::of(&base)?;
+                let items = IndexedItems::of(&base)?;
                 let index = self.check_index(indices.remove(0), &items.len, site)?;
                 Ok(self.item(&items, &index))
             }

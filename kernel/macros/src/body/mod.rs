@@ -65,8 +65,10 @@ pub(crate) fn lower(
     let code = quote! {
         use #rt as __isofold;
         #[allow(unused_imports)]
-        use __isofold::ops::{Concrete as _, Extents as _, Indexed as _, KernelOperand as _, ArrayOrSlice as _};
-        use __isofold::ops::LocalSumMethods as _;
+        use __isofold::ops::{
+            ArrayOrSlice as _, Concrete as _, Extents as _, Indexed as _, KernelOperand as _,
+            LocalSumMethods as _,
+        };
         #(#items)*
         #(let #probes = __isofold::Probe::new();)*
         __isofold::Body::new(
