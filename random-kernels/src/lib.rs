@@ -12,7 +12,7 @@ pub use run::{Compiled, main};
 
 /// What the generated source uses.
 pub mod prelude {
-    pub use isofold_accelerator::{Float, Grid, InPlace, KernelStruct, kernel};
+    pub use isofold_accelerator::{Float, Grid, InPlace, KernelStruct, LocalSum, Scatter, kernel};
     pub use isofold_core::{
         HpReal, LexMax, LexMin, Located, Max, MaxLoc, Min, MinLoc, Pod, Real2, Real2x2, Real3,
         Real3x3, Result, Sum, Zeroable,

@@ -1,6 +1,6 @@
 //! Helpers that every random kernel may call. They are compiled once, and not with each batch.
 
-use isofold_accelerator::{Float, kernel};
+use isofold_accelerator::{Float, Scatter, kernel};
 use isofold_core::{HpReal, Real2, Real2x2, Real3, Real3x3};
 
 /// Stirs a value into a checksum, so that a wrong bit in it reaches an output.
@@ -60,6 +60,14 @@ pub fn digest(seen: &[u64]) -> u64 {
         note(&mut all, *one);
     }
     all
+}
+
+/// Adds one index's checksums to those of all, for a kernel whose outputs are scatters.
+#[kernel]
+pub fn scatter_checksums(all: Scatter<u64>, seen: &[u64]) {
+    for slot in 0..seen.len() {
+        all.add(slot, seen[slot]);
+    }
 }
 
 /// `x`, unless it is a NaN, whose sign and payload are outside the promise.

@@ -109,6 +109,7 @@ impl Generator {
             self.scope.result.clone().map(|ty| self.expression(&ty, 2)).unwrap_or_default();
         match self.scope.seen {
             Seen::Copied => ("*all_seen = seen;\n", result),
+            Seen::Scattered => ("scatter_checksums(all_seen, &seen);\n", result),
             Seen::Returned => ("", format!("({result}, digest(&seen))")),
             Seen::Borrowed | Seen::Nowhere => ("", result),
         }

@@ -5,16 +5,18 @@ use super::parameters::{Form, Parameter};
 use super::scope::{Kind, SLOTS, Seen};
 use super::supply::{AXES, Supply};
 use super::types::{F32, F64, Ty, U64, USIZE};
-use super::{Generator, list, word_if};
+use super::{Generator, has_local_sums, has_scatters, list, word_if};
 
 impl Generator {
     pub(super) fn kernel(&mut self, domain: &Domain) -> String {
         self.scope.is_generic = self.dice.percent(15);
         self.scope.has_flaws = self.dice.percent(80);
         self.choose_palette();
-        let reduces = domain.offset > 0 || self.dice.percent(12);
+        let scatters = has_scatters(self.seed) && domain.offset == 0;
+        let reduces = !scatters && (domain.offset > 0 || self.dice.percent(12));
         self.scope.seen = match reduces && (domain.offset > 0 || self.dice.percent(20)) {
             true => Seen::Returned,
+            false if scatters => Seen::Scattered,
             false => self.dice.pick(&[Seen::Borrowed, Seen::Copied]),
         };
         let operator = reduces.then(|| self.choose_terms());
@@ -37,10 +39,14 @@ impl Generator {
         let Supply { float, before, after } = supply;
         let (is_generic, applied) = (self.scope.is_generic, format!("::<{float}>"));
         let call = format!("random{}({arguments})", word_if(is_generic, &applied));
+        let axis = |d: usize| match &domain.steps {
+            Some(steps) => format!("trial.stepped({d}, {})", steps[d]),
+            None => format!("trial.range({d})"),
+        };
         let domain = match domain.ranges.len() {
             1 if domain.is_listed => "&trial.list()?".to_owned(),
-            1 => "trial.range(0)".to_owned(),
-            rank => format!("[{}]", list((0..rank).map(|d| format!("trial.range({d})")))),
+            1 => axis(0),
+            rank => format!("[{}]", list((0..rank).map(axis))),
         };
         let run = match operator {
             Some(operator) => format!("trial.reduce({operator}, {domain}, call)?;"),
@@ -100,7 +106,8 @@ impl Generator {
         }
         all.extend((0..self.dice.between(1, 2)).map(|_| self.input(supply)));
         all.extend((0..self.dice.below(3)).map(|_| self.integer_argument()));
-        if self.scope.seen != Seen::Returned {
+        let has_outputs = matches!(self.scope.seen, Seen::Borrowed | Seen::Copied);
+        if has_outputs {
             all.extend((0..self.dice.between(1, 2)).map(|_| self.output(supply, domain)));
         }
         self.dice.shuffle(&mut all);
@@ -120,7 +127,16 @@ impl Generator {
             declarations.push(format!("flaws: &[[u32; {FLAW_COLUMNS}]]"));
             arguments.push("&flaws".to_owned());
         }
-        if self.scope.seen != Seen::Returned {
+        if self.scope.seen == Seen::Scattered {
+            for _ in 0..self.dice.between(1, 3) {
+                let (declaration, argument) = self.scatter(supply);
+                declarations.push(declaration);
+                arguments.push(argument);
+            }
+            declarations.push("all_seen: Scatter<u64>".to_owned());
+            arguments.push(supply.output("seen", &U64, &[SLOTS.to_string()]));
+        }
+        if has_outputs {
             let name = if self.scope.seen == Seen::Copied { "all_seen" } else { "seen" };
             let shape: Vec<_> = domain.shape().iter().map(usize::to_string).collect();
             declarations.push(format!("{name}: &mut [u64; {SLOTS}]"));
@@ -147,9 +163,18 @@ impl Generator {
             let (value, ty) = self.numbered_operation(self.seed.wrapping_mul(2) + turn);
             text += &format!("let {} = {value};\n", self.pattern(&ty));
         }
+        if self.scope.seen == Seen::Scattered {
+            text += &self.extent_declarations();
+        }
+        if has_local_sums(self.seed) {
+            text += &self.local_sum(1);
+        }
         text += &self.notes(first);
         text += &self.statements(usize::from(u8::MAX), 2);
         // Whatever came before, a fault in it must keep these from being written.
+        for scatter in self.scope.accumulators.clone() {
+            text += &self.add_term(&scatter);
+        }
         for output in outputs {
             if let Kind::Value(ty) = &output.kind
                 && self.dice.percent(60)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::indices::Extent;
-use super::{Generator, suits_oclgrind};
+use super::{Generator, has_steps, suits_oclgrind};
 
 /// The width of `flaws`, an input with one row for each index.
 pub(crate) const FLAW_COLUMNS: usize = 8;
@@ -45,11 +45,22 @@ pub(super) struct Domain {
     pub(super) ranges: Vec<Range<usize>>,
     /// An `IndexList` has every other index of its range.
     pub(super) is_listed: bool,
+    /// One for each range, if it has steps.
+    pub(super) steps: Option<Vec<usize>>,
     /// What the indices exceed those of an array by. If it is not zero, no output fits them.
     pub(super) offset: usize,
 }
 
 impl Domain {
+    /// The distance between its indices along a dimension.
+    pub(super) fn step(&self, dimension: usize) -> usize {
+        match &self.steps {
+            Some(steps) => steps[dimension],
+            None if self.is_listed => 2,
+            None => 1,
+        }
+    }
+
     /// Extents that hold the domain, even when a launch widens it.
     pub(super) fn shape(&self) -> Vec<usize> {
         self.ranges.iter().map(|range| range.end - self.offset + 1).collect()
@@ -85,7 +96,9 @@ impl Generator {
             start..start + length
         };
         let is_listed = rank == 1 && !is_far && dice.percent(28);
-        Domain { ranges: lengths.into_iter().map(range).collect(), is_listed, offset }
+        let steps = (has_steps(self.seed) && !is_listed)
+            .then(|| (0..rank).map(|_| dice.pick(&[1, 2, 2, 3, 6])).collect());
+        Domain { ranges: lengths.into_iter().map(range).collect(), is_listed, steps, offset }
     }
 
     pub(super) fn knob(&mut self, value: usize, role: Role) -> usize {
@@ -103,7 +116,7 @@ impl Generator {
         };
         // In a range it is the first index alone that comes to read inside.
         let overlaps = self.knobs.iter().any(|knob| knob.role == Role::Reach)
-            && (domain.is_listed || domain.ranges.len() > 1);
+            && (domain.step(0) > 1 || domain.ranges.len() > 1);
         let mut launches = vec![fitting.clone()];
         let mut add = |about: String, may_overlap: bool, change: &dyn Fn(&mut Launch)| {
             let mut launch = Launch { about, may_overlap, ..fitting.clone() };
@@ -145,8 +158,8 @@ impl Generator {
 
     /// The `id` of one index of the domain.
     fn victim(&self, domain: &Domain) -> usize {
-        let step = if domain.is_listed { 2 } else { 1 };
-        domain.ranges.iter().zip(domain.shape()).fold(0, |id, (range, extent)| {
+        domain.ranges.iter().zip(domain.shape()).enumerate().fold(0, |id, (d, (range, extent))| {
+            let step = domain.step(d);
             let index = range.start + self.dice.below(range.len()) / step * step;
             id * extent + index - domain.offset
         })

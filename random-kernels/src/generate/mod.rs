@@ -19,6 +19,7 @@ mod parameters;
 mod places;
 mod scope;
 mod statements;
+mod sums;
 mod supply;
 #[cfg(test)]
 mod tests;
@@ -67,6 +68,20 @@ pub fn case(seed: u64) -> Case {
 /// Whether the seed has a small domain, and none of what Oclgrind gets wrong.
 pub(crate) fn suits_oclgrind(seed: u64) -> bool {
     seed.is_multiple_of(8)
+}
+
+// These three follow from the seed and roll no dice, so a seed without them keeps its kernel.
+
+fn has_local_sums(seed: u64) -> bool {
+    seed.is_multiple_of(3)
+}
+
+fn has_steps(seed: u64) -> bool {
+    seed % 5 == 3
+}
+
+fn has_scatters(seed: u64) -> bool {
+    seed % 7 == 4
 }
 
 struct Generator {

@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::indices::{Extent, Interval};
+use super::sums::Accumulator;
 use super::types::Ty;
 
 /// How many checksums each index has. Notes take them in turn, so a slot hints at the culprit.
@@ -55,11 +56,14 @@ pub(super) enum Seen {
     Copied,
     /// In a local array, which becomes a term at the end.
     Returned,
+    /// In a local array, which is added to a scatter at the end.
+    Scattered,
 }
 
 #[derive(Default)]
 pub(super) struct Scope {
     pub(super) variables: Vec<Variable>,
+    pub(super) accumulators: Vec<Accumulator>,
     /// The owners that are borrowed, and whether mutably.
     pub(super) borrows: Vec<(usize, bool)>,
     pub(super) loops: Vec<Loop>,
@@ -91,10 +95,12 @@ impl Generator {
         })
     }
 
-    /// The variables and borrows that `inside` adds end with it.
+    /// The variables, accumulators and borrows that `inside` adds end with it.
     pub(super) fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let (variables, borrows) = (self.scope.variables.len(), self.scope.borrows.len());
+        let accumulators = self.scope.accumulators.len();
         let result = inside(self);
+        self.scope.accumulators.truncate(accumulators);
         self.scope.variables.truncate(variables);
         self.scope.borrows.truncate(borrows);
         result

@@ -55,6 +55,9 @@ impl Generator {
 
     fn statement(&mut self, depth: usize) -> String {
         self.fuel -= 1;
+        if let Some(statement) = self.accumulation() {
+            return statement;
+        }
         loop {
             let statement = match depth > 0 && self.fuel > 0 && self.dice.percent(35) {
                 true => self.dice.weighted(NESTING)(self, depth - 1),

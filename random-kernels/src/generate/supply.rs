@@ -48,7 +48,7 @@ fn layout(mut ty: &Ty) -> String {
 }
 
 impl Generator {
-    fn growing_extent(&mut self, most: usize) -> (Extent, String) {
+    pub(super) fn growing_extent(&mut self, most: usize) -> (Extent, String) {
         let knob = self.knob(2, Role::Length);
         (Extent::Knob { knob, scale: 1, less: 0, most }, format!("trial.knob({knob})"))
     }
@@ -134,7 +134,7 @@ impl Generator {
             2 | 3 if !has_in_place => {
                 // The least distance along a row that leaves the domain.
                 let row = &domain.ranges[rank - 1];
-                let reach = if domain.is_listed { 1 } else { row.len() };
+                let reach = if domain.step(rank - 1) > 1 { 1 } else { row.len() };
                 shape[rank - 1] =
                     format!("trial.knob({})", self.knob(row.end + reach, Role::Length));
                 let knob = self.knob(reach, Role::Reach);

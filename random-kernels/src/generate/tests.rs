@@ -13,7 +13,8 @@ const CONSTRUCTS: &str = "
     #[kernel(helper)], <T: Float>, const N: usize, &mut &, [1..];, struct Struct, unsafe impl Pod,
     mut bundle: Bundle, bundle: &mut Bundle, bundle: &Bundle, Args {,
     Grid<, InPlace<, : &mut [, trial.constant, .slice(, trial.list, [usize; 2], [usize; 3],
-    trial.launch, trial.reduce(Sum, trial.reduce((, Min, MinLoc, flaws[id]";
+    trial.launch, trial.reduce(Sum, trial.reduce((, Min, MinLoc, flaws[id],
+    trial.stepped, LocalSum::<f64>, [LocalSum, &mut LocalSum, .value(), Scatter<f, to: Scatter";
 
 /// The methods that the manual's table of the subset names.
 fn documented_methods() -> Vec<&'static str> {

@@ -1,6 +1,7 @@
 //! One launch of a kernel on one queue: the arguments that it gets, and what it leaves.
 
 use std::fmt::Debug;
+use std::iter::StepBy;
 use std::ops::Range;
 
 use isofold_accelerator::{
@@ -61,6 +62,13 @@ impl Trial {
         let stride: usize = self.launch.ranges[dimension + 1..].iter().map(Range::len).product();
         let index = range.start + only / stride % range.len();
         index..index + 1
+    }
+
+    /// One dimension of a domain with steps.
+    pub fn stepped(&self, dimension: usize, step: usize) -> StepBy<Range<usize>> {
+        let (origin, range) = (self.launch.ranges[dimension].start, self.range(dimension));
+        let first = origin + (range.start - origin).next_multiple_of(step);
+        (first.min(range.end)..range.end).step_by(step)
     }
 
     /// Every other index of the range and its last, shuffled.
