@@ -7,7 +7,7 @@ use syn::{FnArg, ItemFn, Pat, PatType, ReturnType, Signature, Type, parse_quote}
 
 use crate::body::{self, LoweredBody};
 use crate::parameter::{LaunchParameter, nested, ungrouped};
-use crate::unsupported;
+use crate::{cfg, unsupported};
 
 pub(crate) fn expand(options: TokenStream, item: ItemFn) -> syn::Result<TokenStream> {
     let marked_helper = match options.to_string().as_str() {
@@ -33,10 +33,11 @@ pub(crate) fn expand(options: TokenStream, item: ItemFn) -> syn::Result<TokenStr
         parameters,
         returns,
     };
-    match function.parameters.first() {
-        Some(first) if !marked_helper && is_index(&first.ty) => function.kernel(),
-        _ => Ok(function.helper()),
-    }
+    let items = match function.parameters.first() {
+        Some(first) if !marked_helper && is_index(&first.ty) => function.kernel()?,
+        _ => function.helper(),
+    };
+    Ok(TokenStream::from_iter([cfg::refusals(&item), items]))
 }
 
 fn checked_parameters(signature: &Signature) -> syn::Result<Vec<&PatType>> {

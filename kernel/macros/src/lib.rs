@@ -2,6 +2,7 @@
 //! `isofold-accelerator` or `isofold-kernel`, which document them.
 
 mod body;
+mod cfg;
 mod derive;
 mod function;
 mod methods;

@@ -129,3 +129,15 @@ agrees_with_plain_rust! {
         [rule[0] * 10 + rule.len() as i64, *first, short[1] + 2 * long[2]]
     }
 }
+
+agrees_with_plain_rust! {
+    an_item_whose_cfg_holds_is_kept: 2;
+
+    fn case(n: i64) -> [i64; 2] {
+        [
+            #[cfg(test)]
+            n,
+            1,
+        ]
+    }
+}

@@ -5,7 +5,6 @@
 //! helper's), the host code passes through a zero-sized probe, and inference gives it that type.
 
 mod call;
-mod cfg;
 mod control;
 mod label;
 mod operator;
@@ -38,7 +37,6 @@ pub(crate) fn lower(
     parameters: &[&PatType],
     returns: &Type,
 ) -> syn::Result<LoweredBody> {
-    cfg::refuse(item)?;
     let rt = crate::plumbing();
     let mut lowering = Lowering {
         function: item.sig.ident.clone(),
