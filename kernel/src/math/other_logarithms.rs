@@ -4,7 +4,7 @@ use std::f64::consts::{LOG2_E, LOG10_2, LOG10_E};
 
 use super::log_table::WIDE_LN_2;
 use super::logarithm::{
-    RATIO, SQRT_HALF_BITS, exponent_and_significand, ln_of_special, subnormal_bits,
+    RATIO, SQRT_HALF_BITS, exponent_and_significand, ln_of_special, log2_of_f32, subnormal_bits,
 };
 use super::primitives::power_of_two;
 use super::series::{Series, polynomial};
@@ -24,7 +24,7 @@ const WIDE_LOG10_2: Wide = (LOG10_2, -2.8037281277851704e-18);
 /// ```
 #[kernel]
 pub fn log2<T: Float>(x: T) -> T {
-    in_base(x as f64, (1.0, 0.0), WIDE_LOG2_E) as T
+    in_base(x, (1.0, 0.0), WIDE_LOG2_E)
 }
 
 /// The logarithm to base 10, to less than 1 ulp, with the same bits everywhere.
@@ -34,7 +34,7 @@ pub fn log2<T: Float>(x: T) -> T {
 /// ```
 #[kernel]
 pub fn log10<T: Float>(x: T) -> T {
-    in_base(x as f64, WIDE_LOG10_2, WIDE_LOG10_E) as T
+    in_base(x, WIDE_LOG10_2, WIDE_LOG10_E)
 }
 
 /// `ln(1 + x)`, to less than 1 ulp, with the same bits everywhere.
@@ -58,11 +58,16 @@ pub fn ln_1p<T: Float>(x: T) -> T {
 
 /// The base is that in which 2 and `e` have these logarithms.
 #[kernel]
-fn in_base(x: f64, of_two: Wide, of_e: Wide) -> f64 {
-    let bits = if x < f64::MIN_POSITIVE { subnormal_bits(x) } else { x.to_bits() };
-    let (k, m) = exponent_and_significand(bits, SQRT_HALF_BITS);
-    let result = rounded(plus(times((k, 0.0), of_two), times(ln_near_one((m, 0.0)), of_e)));
-    if x > 0.0 && x < f64::INFINITY { result } else { ln_of_special(x) }
+fn in_base<T: Float>(x: T, of_two: Wide, of_e: Wide) -> T {
+    let result = if T::IS_F32 {
+        log2_of_f32(x as f32) * of_two.0
+    } else {
+        let x = x as f64;
+        let bits = if x < f64::MIN_POSITIVE { subnormal_bits(x) } else { x.to_bits() };
+        let (k, m) = exponent_and_significand(bits, SQRT_HALF_BITS);
+        rounded(plus(times((k, 0.0), of_two), times(ln_near_one((m, 0.0)), of_e)))
+    };
+    if x > T::ZERO && x < T::INFINITY { result as T } else { ln_of_special(x) }
 }
 
 /// An odd series in `2 (m - 1) / (m + 1)`.

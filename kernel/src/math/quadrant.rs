@@ -7,7 +7,7 @@ use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
 use super::primitives::{ROUNDER, power_of_two};
 use super::wide::{Wide, ordered_sum, product, sum, times};
-use crate::kernel;
+use crate::{Float, kernel};
 
 /// What `pi/2` has beyond `FRAC_PI_2`, and beyond that.
 pub(super) const HALF_PI_TAIL: f64 = 6.123233995736766e-17;
@@ -16,7 +16,7 @@ const HALF_PI_REST: f64 = -1.4973849048591698e-33;
 const DIGIT_BITS: i64 = 48;
 
 /// `2/pi` in digits of 48 bits, from the one before the point.
-const DIGITS: [f64; 26] = to_f64([
+const WHOLE_DIGITS: [u64; 26] = [
     0,
     0xa2f9_836e_4e44,
     0x1529_fc27_57d1,
@@ -43,10 +43,33 @@ const DIGITS: [f64; 26] = to_f64([
     0x8a52_92ea_6bfb,
     0x5fb1_1f8d_5d08,
     0x5603_3046_fc7b,
-]);
+];
 
-/// All that an `f32` needs.
-const FIRST_DIGITS: [f64; 7] = *DIGITS.first_chunk().unwrap();
+const DIGITS: [f64; 26] = to_f64(WHOLE_DIGITS);
+
+/// The binades that one of `F32_FACTORS` serves. With an `f32`'s 24 bits, a product stays below 2^51.
+const F32_BINADES: i64 = 26;
+
+/// `2/pi` in three floats, less the leading bits whose products are whole turns from 2^51, 2^77 and 2^103 on.
+const F32_FACTORS: [[f64; 3]; 4] = [
+    bits_after(0),
+    bits_after(F32_BINADES),
+    bits_after(2 * F32_BINADES),
+    bits_after(3 * F32_BINADES),
+];
+
+/// The bits of `2/pi` after the first `skipped`, 53 in each float.
+const fn bits_after(skipped: i64) -> [f64; 3] {
+    let (mut floats, mut bit) = ([0.0; 3], skipped);
+    while bit < skipped + 3 * 53 {
+        let digit = WHOLE_DIGITS[1 + (bit / DIGIT_BITS) as usize];
+        let is_set = digit >> (DIGIT_BITS - 1 - bit % DIGIT_BITS) & 1;
+        floats[(bit - skipped) as usize / 53] +=
+            f64::from_bits(is_set * ((1022 - bit as u64) << 52));
+        bit += 1;
+    }
+    floats
+}
 
 const fn to_f64<const N: usize>(digits: [u64; N]) -> [f64; N] {
     let (mut floats, mut place) = ([0.0; N], 0);
@@ -59,18 +82,42 @@ const fn to_f64<const N: usize>(digits: [u64; N]) -> [f64; N] {
 
 /// The low bits of `k`, and `r`, which is at most a little over `pi/4`. `x` is not negative.
 #[kernel]
-pub(super) fn quadrant(x: f64, is_f32: bool) -> (u64, Wide) {
-    if x < power_of_two(30) {
+pub(super) fn quadrant<T: Float>(x: T) -> (u64, Wide) {
+    let x = x as f64;
+    if T::IS_F32 {
+        return quadrant_of_f32(x);
+    } else if x < power_of_two(30) {
         return quadrant_of_small(x);
     }
-    let mut window = (x, FIRST_DIGITS);
-    if !is_f32 {
-        let window15: (f64, [f64; 15]) = skip_digits((x, DIGITS));
-        let window10: (f64, [f64; 10]) = skip_digits(window15);
-        window = skip_digits(window10);
+    let window15: (f64, [f64; 15]) = skip_digits((x, DIGITS));
+    let window10: (f64, [f64; 10]) = skip_digits(window15);
+    let window7: (f64, [f64; 7]) = skip_digits(window10);
+    let window6: (f64, [f64; 6]) = skip_digits(window7);
+    quadrant_of_window(skip_digits(window6))
+}
+
+/// No `f32` is nearer than 2^-30 to a multiple of `pi/2`, so three products leave `r` some 50 bits.
+#[kernel]
+fn quadrant_of_f32(x: f64) -> (u64, Wide) {
+    let factors = if x < power_of_two(51) { F32_FACTORS[0] } else { factors_of_large(x) };
+    let coarse = x.mul_add(factors[0], ROUNDER);
+    let rest = x.mul_add(factors[1], x.mul_add(factors[0], ROUNDER - coarse));
+    let rounded = coarse + rest;
+    let fraction = x.mul_add(factors[2], rest - (rounded - coarse));
+    (rounded.to_bits(), (fraction * FRAC_PI_2, 0.0))
+}
+
+#[kernel]
+fn factors_of_large(x: f64) -> [f64; 3] {
+    let mut factors = F32_FACTORS[1];
+    for range in 2..4 {
+        let is_reached = x >= power_of_two(25 + F32_BINADES * range as i64);
+        for place in 0..3 {
+            let (earlier, later) = (factors[place], F32_FACTORS[range][place]);
+            factors[place] = if is_reached { later } else { earlier };
+        }
     }
-    let window6: (f64, [f64; 6]) = skip_digits(window);
-    quadrant_of_window(skip_digits(window6), is_f32)
+    factors
 }
 
 /// For `|x|` below 2^30.
@@ -101,7 +148,7 @@ fn skip_digits<const FROM: usize, const TO: usize>(
 /// Payne and Hanek's method, for `x` from 2^6 to 2^54. The products are cut at 2^-46 and 2^-94, so
 /// that the first two sums are exact. No float is nearer than 2^-62 to a multiple of `pi/2`.
 #[kernel]
-fn quadrant_of_window((x, digits): (f64, [f64; 5]), is_f32: bool) -> (u64, Wide) {
+fn quadrant_of_window((x, digits): (f64, [f64; 5])) -> (u64, Wide) {
     let first = product(x, digits[0]);
     let second = product(x * power_of_two(-DIGIT_BITS), digits[1]);
     let third = product(x * power_of_two(-2 * DIGIT_BITS), digits[2]);
@@ -110,11 +157,6 @@ fn quadrant_of_window((x, digits): (f64, [f64; 5]), is_f32: bool) -> (u64, Wide)
     let coarse = (within_a_turn(first.0) + within_a_turn(first.1)) + (a.0 + b.0 + c.0);
     let rounded = coarse + ROUNDER;
     let fraction = coarse - (rounded - ROUNDER);
-    if is_f32 {
-        // No `f32` is nearer than 2^-30 to a multiple, so the rest may be rounded.
-        let rest = (a.1 + b.1) + (c.1 + third.1 + fourth.0);
-        return (rounded.to_bits(), ((fraction + rest) * FRAC_PI_2, 0.0));
-    }
     let (d, e, f) = (cut(c.1, 94), cut(third.1, 94), cut(fourth.0, 94));
     let middle = (a.1 + b.1) + (d.0 + e.0 + f.0);
     let fine =

@@ -41,7 +41,7 @@ pub fn cos<T: Float>(x: T) -> T {
 /// ```
 #[kernel]
 pub fn sin_cos<T: Float>(x: T) -> (T, T) {
-    let (k, r) = quadrant(x.abs() as f64, T::IS_F32);
+    let (k, r) = quadrant(x.abs());
     let (sine, cosine) = if T::IS_F32 { turned(k, short_sin_cos(r.0)) } else { sin_cos_in((k, r)) };
     (flip_sign(sine, x as f64) as T, cosine as T)
 }
@@ -53,7 +53,7 @@ pub fn sin_cos<T: Float>(x: T) -> (T, T) {
 /// ```
 #[kernel]
 pub fn tan<T: Float>(x: T) -> T {
-    let (k, r) = quadrant(x.abs() as f64, T::IS_F32);
+    let (k, r) = quadrant(x.abs());
     let (sine, cosine) = (sine_near_zero(r), cosine_near_zero(r));
     let (above, below) = if k & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     let quotient = rounded(over(ordered_sum(above.0, above.1), ordered_sum(below.0, below.1)));
