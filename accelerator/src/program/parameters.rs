@@ -39,14 +39,14 @@ enum Role {
     Constant { items: usize },
 }
 
-pub(super) struct CParameter {
+pub(super) struct ListedParameter {
     role: Role,
     c_type: String,
     name: String,
 }
 
 #[derive(Default)]
-pub(super) struct Signature(Vec<CParameter>);
+pub(super) struct Signature(Vec<ListedParameter>);
 
 impl Signature {
     pub(super) fn of(list: impl FnOnce(&mut dyn Parameters) -> Result<()>) -> Self {
@@ -56,13 +56,13 @@ impl Signature {
     }
 
     /// Each parameter, spelled in one of its ways.
-    pub(super) fn spelled(&self, spell: fn(&CParameter) -> String, separator: &str) -> String {
+    pub(super) fn spelled(&self, spell: fn(&ListedParameter) -> String, separator: &str) -> String {
         self.0.iter().map(spell).collect::<Vec<_>>().join(separator)
     }
 
     /// The symbol of each constant, and its declaration.
     pub(super) fn constants(&self) -> impl Iterator<Item = (String, String)> {
-        self.0.iter().filter_map(|CParameter { role, c_type, name }| match role {
+        self.0.iter().filter_map(|ListedParameter { role, c_type, name }| match role {
             Role::Constant { items } => {
                 let symbol = format!("arg_{name}");
                 let declaration = format!("CONSTANT_SYMBOL({c_type}, {symbol}, {items})\n");
@@ -73,7 +73,7 @@ impl Signature {
     }
 
     fn add(&mut self, role: Role, c_type: &str, name: &str) {
-        self.0.push(CParameter { role, c_type: c_type.to_owned(), name: name.to_owned() });
+        self.0.push(ListedParameter { role, c_type: c_type.to_owned(), name: name.to_owned() });
     }
 }
 
@@ -115,7 +115,7 @@ impl Parameters for Signature {
     }
 }
 
-impl CParameter {
+impl ListedParameter {
     pub(super) fn name(&self) -> String {
         self.name.clone()
     }

@@ -4,7 +4,7 @@ use isofold_core::Result;
 use isofold_kernel::internal::{DIALECT, FaultSite};
 
 use super::ProgramKey;
-use super::parameters::{CParameter, Parameters, Signature};
+use super::parameters::{ListedParameter, Parameters, Signature};
 use crate::backend::{Geometry, Module, Target};
 
 /// What a launch has settled, and its program so need not handle.
@@ -156,15 +156,15 @@ impl ProgramText {
             narrow = u8::from(narrow),
             prelude = include_str!("prelude.h"),
             definitions = element.definitions(),
-            passed = inner.spelled(CParameter::passed, " \\\n    , "),
-            inner = inner.spelled(CParameter::inner, ",\n    "),
+            passed = inner.spelled(ListedParameter::passed, " \\\n    , "),
+            inner = inner.spelled(ListedParameter::inner, ",\n    "),
             statements = element.statements(term_fields.is_some()).join("\n    "),
-            forwarded = outer.spelled(CParameter::forwarded, " "),
-            outer = outer.spelled(CParameter::outer, " \\\n    "),
-            located = own.spelled(CParameter::located, ""),
-            declared = own.spelled(CParameter::inner, ", "),
-            names = own.spelled(CParameter::name, ", "),
-            own = own.spelled(CParameter::own, ", "),
+            forwarded = outer.spelled(ListedParameter::forwarded, " "),
+            outer = outer.spelled(ListedParameter::outer, " \\\n    "),
+            located = own.spelled(ListedParameter::located, ""),
+            declared = own.spelled(ListedParameter::inner, ", "),
+            names = own.spelled(ListedParameter::name, ", "),
+            own = own.spelled(ListedParameter::own, ", "),
         );
         let entries = std::iter::once(entry).chain(second_entry.map(str::to_owned)).collect();
         Self { name, text, entries, constants, sites }

@@ -8,8 +8,8 @@ use pulp::{Simd, WithSimd};
 use super::pair::Pair;
 use super::results::Floats;
 use crate::exact::levels::Splitter;
-use crate::simd::dispatch;
 use crate::simd::load::{whole, widened};
+use crate::simd::{dispatch, prefetch};
 use crate::tuning::{PAIRED_TERMS, TERMS_WORTH_VECTORS};
 
 /// The most terms in a block. Their sum takes 9 bits above the largest.
@@ -127,6 +127,8 @@ fn by_levels<S: Simd, F: Pod + Into<f64>>(
     }
     keep!();
     for vector in body.chunks_exact(lanes) {
+        // The next block then arrives while this one is added, and its first pass does not wait.
+        prefetch(vector.as_ptr().wrapping_add(BLOCK), 1);
         keep!(widened(simd, vector));
     }
     keep!(last);
