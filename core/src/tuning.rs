@@ -83,6 +83,9 @@ pub(crate) const LANES: usize = 1024;
 /// The rows that are added for each load and store of those sums.
 pub(crate) const ROWS_AT_ONCE: usize = 8;
 
+/// Fewer rows than this do not repay the setting up and the rounding of four floats for each sum.
+pub(crate) const ROWS_WORTH_WIDE_LANES: usize = 16;
+
 /// How far ahead each of those rows is prefetched, in floats.
 pub(crate) const PREFETCHED_LANES: usize = 64;
 
@@ -98,5 +101,6 @@ pub(crate) const SHORTEST_FOLDED_RUN: usize = 64;
 /// How far ahead a scatter prefetches its pairs: about the latency of the last-level cache.
 pub(crate) const PREFETCHED_PLACES: usize = 32;
 
-/// Spills are sorted and added up whenever they have doubled, once there are this many.
+/// Spills go to their pairs so many at a time. The others are sorted and added up whenever they have
+/// doubled, once there are as many.
 pub(crate) const SPILLS_BEFORE_COMPACTING: usize = 4096;

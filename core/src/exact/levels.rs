@@ -84,6 +84,14 @@ impl<S: Simd> Splitter<S> {
         self.minus(term, gained)
     }
 
+    /// The rounded sum and its error, with half of the work on the multipliers.
+    #[inline(always)]
+    pub(crate) fn two_sum(self, a: S::f64s, b: S::f64s) -> (S::f64s, S::f64s) {
+        let (simd, sum) = (self.simd, self.simd.add_f64s(a, b));
+        let gained = self.minus(sum, a);
+        (sum, simd.add_f64s(simd.sub_f64s(a, self.minus(sum, gained)), self.minus(b, gained)))
+    }
+
     /// `a - b`, on the multipliers, which some processors have beside their adders.
     #[inline(always)]
     pub(crate) fn minus(self, a: S::f64s, b: S::f64s) -> S::f64s {

@@ -131,6 +131,7 @@ impl<'a, T> Columns<'a, T> {
             }
             lanes.add(&lent[..count]);
         }
+        lanes.finish();
 
         let has_a_lane_each = tile.lanes() * components == tile.results.len();
         for (lane, result) in tile.results.clone().enumerate() {

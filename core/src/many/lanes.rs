@@ -5,12 +5,13 @@ use pulp::{Simd, WithSimd};
 
 use super::pair::Pair;
 use super::results::Floats;
+use super::wide_lanes::WideLanes;
 use crate::exact::accumulator::Accumulator;
 use crate::exact::levels::Splitter;
 use crate::simd::load::{whole, widened};
 use crate::simd::watch::Watch;
 use crate::simd::{dispatch, prefetch};
-use crate::tuning::{LANES, PREFETCHED_LANES, ROWS_AT_ONCE};
+use crate::tuning::{LANES, PREFETCHED_LANES, ROWS_AT_ONCE, ROWS_WORTH_WIDE_LANES};
 
 /// Each lane is a pair, and has an accumulator once that has lost something.
 #[repr(align(64))]
@@ -22,9 +23,31 @@ pub(super) struct Lanes {
     lost: [f64; LANES],
     side: usize,
     len: usize,
-    /// Empty until it is needed.
-    rests: Vec<Option<Box<Accumulator>>>,
+    rests: Rests,
     unit: Unit,
+    /// Takes the later rows, once a quarter of the lanes have lost something at once.
+    wide: Option<Box<WideLanes>>,
+    /// About so many are still to come.
+    rows_left: usize,
+}
+
+/// The terms that each lane's floats could not hold. It is empty until it is needed.
+#[derive(Default)]
+pub(super) struct Rests(Vec<Option<Box<Accumulator>>>);
+
+impl Rests {
+    pub(super) fn of(&mut self, lane: usize) -> &mut Accumulator {
+        if lane >= self.0.len() {
+            self.0.resize_with(lane + 1, || None);
+        }
+        self.0[lane].get_or_insert_with(|| Box::new(Accumulator::ZERO))
+    }
+
+    #[inline(never)]
+    pub(super) fn add_rows<F: Copy + Into<f64>>(&mut self, lane: usize, rows: &[&[F]]) {
+        let rest = self.of(lane);
+        rows.iter().for_each(|row| rest.add::<f64>(row[lane].into()));
+    }
 }
 
 /// With AVX2 the highs take whole units, and the lows what is left, until the inexact flag says that one of
@@ -46,7 +69,9 @@ impl Lanes {
             lost: [0.0; LANES],
             side: 0,
             len: 0,
-            rests: Vec::new(),
+            rests: Rests::default(),
+            wide: None,
+            rows_left: 0,
             unit: Unit::GivenUp,
         }
     }
@@ -55,8 +80,15 @@ impl Lanes {
     pub(super) fn clear(&mut self, len: usize, rows: usize) {
         self.unit = Unit::Undecided { headroom: rows.max(1).ilog2() + 4 };
         self.sides[self.side].iter_mut().for_each(|half| half[..len].fill(Pair::EMPTY.low));
-        self.len = len;
-        self.rests.clear();
+        (self.len, self.rows_left, self.wide) = (len, rows, None);
+        self.rests.0.clear();
+    }
+
+    /// Comes after the last row. Each lane's sum is then its pair and its rest.
+    pub(super) fn finish(&mut self) {
+        if let Some(wide) = self.wide.take() {
+            wide.move_to(&mut self.rests, self.len);
+        }
     }
 
     #[inline(always)]
@@ -67,7 +99,7 @@ impl Lanes {
 
     #[inline(always)]
     pub(super) fn rest(&self, lane: usize) -> Option<&Accumulator> {
-        self.rests.get(lane)?.as_deref()
+        self.rests.0.get(lane)?.as_deref()
     }
 
     /// Adds rows of one length and type to the first lanes.
@@ -93,6 +125,10 @@ impl Lanes {
     }
 
     fn add_rows<F: Pod + Into<f64>, const N: usize>(&mut self, rows: [&[F]; N]) {
+        self.rows_left = self.rows_left.saturating_sub(N);
+        if let Some(wide) = &mut self.wide {
+            return wide.add(rows, &mut self.rests);
+        }
         let (width, [first, second]) = (rows[0].len().min(LANES), &mut self.sides);
         let (old, new) = if self.side == 0 { (&*first, second) } else { (&*second, first) };
         let (lost, unit) = (&mut self.lost, &mut self.unit);
@@ -101,11 +137,14 @@ impl Lanes {
             new[width..self.len].copy_from_slice(&old[width..self.len]);
         }
         if has_lost {
-            self.rests.resize_with(self.len, || None);
+            let mut losses = 0;
             for lane in (0..width).filter(|&lane| is_loss(lost[lane])) {
-                let rest = self.rests[lane].get_or_insert_with(|| Box::new(Accumulator::ZERO));
-                rows.iter().for_each(|row| rest.add::<f64>(row[lane].into()));
+                self.rests.add_rows(lane, &rows);
                 (new[0][lane], new[1][lane]) = (old[0][lane], old[1][lane]);
+                losses += 1;
+            }
+            if 4 * losses >= width && self.rows_left >= ROWS_WORTH_WIDE_LANES {
+                self.wide = Some(WideLanes::new());
             }
         }
         self.side ^= 1;
@@ -189,12 +228,7 @@ impl<F: Pod + Into<f64>, const N: usize> AddRows<'_, F, N> {
             |[mut high, mut low], terms| {
                 let mut differences = simd.splat_f64s(0.0);
                 for term in terms {
-                    let sum = simd.add_f64s(high, term);
-                    let gained = splitter.minus(sum, high);
-                    let error = simd.add_f64s(
-                        simd.sub_f64s(high, splitter.minus(sum, gained)),
-                        splitter.minus(term, gained),
-                    );
+                    let (sum, error) = splitter.two_sum(high, term);
                     let next = simd.add_f64s(low, error);
                     differences =
                         simd.or_f64s(differences, simd.xor_f64s(splitter.minus(next, low), error));
@@ -251,6 +285,6 @@ impl<F: Pod + Into<f64>, const N: usize> AddRows<'_, F, N> {
     }
 }
 
-fn is_loss(differences: f64) -> bool {
+pub(super) fn is_loss(differences: f64) -> bool {
     differences.to_bits() << 1 != 0
 }

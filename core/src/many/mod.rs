@@ -18,6 +18,7 @@ pub(crate) mod spills;
 pub(crate) mod strided;
 pub(crate) mod summand;
 mod unrounded;
+mod wide_lanes;
 
 pub use exact_sums::ExactSums;
 pub use strided::Strided;

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::pair::Pair;
 use crate::exact::accumulator::{Accumulator, SAW_MINUS_INFINITY, SAW_NAN, SAW_PLUS_INFINITY};
-use crate::tuning::SPILLS_BEFORE_COMPACTING;
+use crate::simd::{in_standard_mode, prefetch};
+use crate::tuning::{PREFETCHED_PLACES, SPILLS_BEFORE_COMPACTING};
 
 /// Digits from this place on would overflow, so they are stored so many places lower.
 pub const FIRST_SHIFTED_DIGIT: usize = 60;
@@ -49,10 +51,14 @@ impl Spill {
     }
 
     pub(crate) fn add_to(self, sum: &mut Accumulator) {
-        match self.key % 2 {
-            0 => sum.add(self.value),
-            _ => sum.add_shifted(self.value, DIGIT_SHIFT),
+        match self.is_shifted() {
+            false => sum.add(self.value),
+            true => sum.add_shifted(self.value, DIGIT_SHIFT),
         }
+    }
+
+    fn is_shifted(self) -> bool {
+        self.key % 2 == 1
     }
 
     /// Gives terms with the same sum, 68 at most.
@@ -76,6 +82,11 @@ pub struct Spills {
     list: Vec<Spill>,
     /// The length after the last compaction.
     compacted: usize,
+    /// The length of the part that the pairs have been offered.
+    offered: usize,
+    /// A second pair for each cell, which takes a spill with no sort. It is empty until the list has
+    /// been half as long.
+    pairs: Vec<Pair>,
 }
 
 impl Spills {
@@ -84,14 +95,22 @@ impl Spills {
     #[inline(never)]
     pub fn push(&mut self, spill: Spill) {
         self.list.push(spill);
-        if self.list.len() >= 2 * self.compacted + SPILLS_BEFORE_COMPACTING {
-            crate::simd::in_standard_mode(self, Self::compact);
+        if self.list.len() >= self.offered + SPILLS_BEFORE_COMPACTING {
+            in_standard_mode(self, |this| {
+                this.add_to_pairs();
+                if this.list.len() >= 2 * this.compacted + SPILLS_BEFORE_COMPACTING {
+                    this.compact();
+                }
+                this.offered = this.list.len();
+            });
         }
     }
 
     /// Removes them all, and gives them in no order.
     pub fn take(&mut self) -> Vec<Spill> {
-        std::mem::take(self).list
+        let mut all = std::mem::take(&mut self.list);
+        all.extend(std::mem::take(self).of_pairs());
+        all
     }
 
     /// Moves those of `other` here.
@@ -102,15 +121,48 @@ impl Spills {
     /// All of them, by cell.
     pub fn in_order(&self) -> Cow<'_, [Spill]> {
         let mut list = Cow::from(&self.list);
+        if !self.pairs.is_empty() {
+            list.to_mut().extend(self.of_pairs());
+        }
         if !list.is_sorted_by_key(|spill| spill.key) {
-            list.to_mut().sort_unstable_by_key(|spill| spill.key);
+            // This sort merges the runs that are in order already.
+            list.to_mut().sort_by_key(|spill| spill.key);
         }
         list
     }
 
+    /// The floats of the pairs. Their bits are tested, since the thread may have any floating-point mode.
+    fn of_pairs(&self) -> impl Iterator<Item = Spill> {
+        let used = self.pairs.iter().enumerate().filter(|(_, pair)| !pair.is_empty());
+        used.flat_map(|(cell, &Pair { high, low })| {
+            let low = Some(low).filter(|low| low.to_bits() << 1 != 0);
+            [high].into_iter().chain(low).map(move |value| Spill::new(cell, value))
+        })
+    }
+
+    /// Adds the latest spills to the pairs, and keeps what those cannot hold.
+    fn add_to_pairs(&mut self) {
+        let new = self.list.split_off(self.offered);
+        let cells = new.iter().map(|spill| spill.cell() + 1).max().unwrap_or(0);
+        if self.pairs.len() < cells && cells <= self.pairs.len() + 2 * (self.list.len() + new.len())
+        {
+            self.pairs.resize(cells, Pair::EMPTY);
+        }
+        for (number, &spill) in new.iter().enumerate() {
+            let ahead = new.get(number + PREFETCHED_PLACES).unwrap_or(&spill);
+            prefetch(self.pairs.as_ptr().wrapping_add(ahead.cell()), 1);
+            match self.pairs.get_mut(spill.cell()).filter(|_| !spill.is_shifted()) {
+                Some(pair) => {
+                    pair.add(spill.value, |value| self.list.push(Spill { value, ..spill }))
+                }
+                None => self.list.push(spill),
+            }
+        }
+    }
+
     /// Replaces each cell's spills by the digits of their sum, where those are fewer.
     fn compact(&mut self) {
-        let mut all = self.take();
+        let mut all = std::mem::take(&mut self.list);
         all.sort_unstable_by_key(|spill| spill.key);
         for spills in all.chunk_by(|a, b| a.cell() == b.cell()) {
             let (cell, before) = (spills[0].cell(), self.list.len());

@@ -130,6 +130,71 @@ fn any_view_with_any_mask_gives_the_true_sums_along_any_axes() {
     check_views::<f64>();
 }
 
+/// Terms over so many binades, of which most cancel, so that the smallest decide the sum.
+fn spread_terms<F: Real>(rng: &mut Rng, len: usize, binades: i32) -> Vec<F> {
+    let mut term = || (rng.f64() - 0.5) * 2.0_f64.powi(rng.i32(0..binades) - binades / 2);
+    let mut all = Vec::from_iter((0..len / 2).map(|_| term()));
+    all.extend(all.clone().iter().map(|&term| if term.abs() > 1e-9 { -term } else { term }));
+    all.resize(len, 0.0);
+    rng.shuffle(&mut all);
+    all.into_iter().map(F::nearest).collect()
+}
+
+fn check_wide_columns<F: Real + Summand>() {
+    // Four floats hold the first range, and lose some terms of the others.
+    for (seed, (binades, rows, width)) in
+        (0..).zip([(100, 75, 1031), (170, 203, 45), (240, 64, 301)])
+    {
+        let rng = &mut Rng::with_seed(seed);
+        let mut columns = Vec::from_iter((0..width).map(|_| spread_terms::<F>(rng, rows, binades)));
+        columns[1].fill(F::nearest(-0.0));
+        columns[2].fill(F::nearest(-0.0));
+        for (column, special) in
+            [(2, 0.0), (9, f64::NAN), (17, f64::INFINITY), (21, f64::MAX), (21, f64::MAX)]
+        {
+            columns[column][rng.usize(rows / 2..rows)] = F::nearest(special);
+        }
+        let items =
+            Vec::from_iter((0..rows * width).map(|place| columns[place % width][place / width]));
+        let expected = Vec::from_iter(columns.iter().map(|column| true_sum(column)));
+        on_every_level(|_| {
+            let mut sums = vec![F::nearest(7.0); width];
+            Strided::new(&items, &[rows, width]).unwrap().sum_along(&mut sums, &[0]).unwrap();
+            sums.into_iter()
+                .zip(&expected)
+                .for_each(|(sum, &expected)| assert_bits(sum, expected, seed));
+        });
+    }
+}
+
+#[test]
+fn columns_of_a_wide_range_give_their_true_sums() {
+    check_wide_columns::<f32>();
+    check_wide_columns::<f64>();
+}
+
+#[test]
+fn many_unrounded_sums_of_a_wide_range_keep_every_spill() {
+    for (seed, binades) in (0..).zip([120, 300, 2040]) {
+        let rng = &mut Rng::with_seed(seed);
+        let mut bins = Vec::from_iter((0..500).map(|_| spread_terms::<f64>(rng, 100, binades)));
+        (bins[3][50], bins[499][0]) = (f64::NAN, f64::NEG_INFINITY);
+        let mut halves = [(); 2].map(|()| ExactSums::new(bins.len()));
+        for place in 0..100 {
+            bins.iter()
+                .enumerate()
+                .for_each(|(bin, terms)| halves[place % 2].add(bin, terms[place]));
+        }
+        let [mut total, other] = halves;
+        total.merge(&other).unwrap();
+        total
+            .values()
+            .into_iter()
+            .zip(&bins)
+            .for_each(|(sum, terms)| assert_bits(sum, true_sum(terms), seed));
+    }
+}
+
 #[test]
 fn a_masked_item_is_no_term() {
     let view = Strided::new(&[-0.0, f64::NAN, 1.0, -0.0], &[2, 2]).unwrap();
