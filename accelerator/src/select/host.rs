@@ -1,9 +1,10 @@
 //! Moves flagged terms on the host's threads, each of which starts after the flags before its part.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use isofold_core::internal::vectorize;
+use isofold_core::internal::{prefetch, vectorize};
 use isofold_core::{Element, Result};
 
 use super::Compact;
@@ -11,8 +12,11 @@ use crate::backend::host::{Cut, Threads};
 use crate::memory::HostElements;
 use crate::terms::{HostTerms, for_each_block};
 
-/// The terms that are packed at a time. A `u8` indexes them with no check.
-const PACKED: usize = 256;
+/// The flags in a mask.
+const MASK_BITS: usize = 64;
+
+/// The masks that are made before their terms are read. Memory fetches the terms of so many together.
+const MASKS_AT_ONCE: usize = 64;
 
 pub(super) fn compact<T: Element>(
     Compact { queue, flags, target, keeps_rest, .. }: Compact<'_, '_, T>,
@@ -32,27 +36,19 @@ pub(super) fn compact<T: Element>(
 
     cut.for_each(&|part, positions| {
         let mut next = [total + positions.start - before(part), before(part)];
-        let mut packed = [T::zeroed(); PACKED];
         let mut take = |first: usize, block: &[T]| {
-            vectorize(
-                #[inline(always)]
-                || {
-                    for (block, flags) in
-                        block.chunks(PACKED).zip(flags[first..first + block.len()].chunks(PACKED))
-                    {
-                        for wanted in u8::from(!keeps_rest)..2 {
-                            let (packed, next) = (
-                                pack(block, flags, wanted, &mut packed),
-                                &mut next[usize::from(wanted)],
-                            );
-                            // SAFETY: the counts give each part its own elements of the target.
-                            unsafe { target.part(*next..*next + packed.len()) }
-                                .copy_from_slice(packed);
-                            *next += packed.len();
-                        }
-                    }
-                },
-            )
+            let step = MASKS_AT_ONCE * MASK_BITS;
+            for (terms, flags) in block.chunks(step).zip(flags[first..][..block.len()].chunks(step))
+            {
+                for wanted in u8::from(!keeps_rest)..2 {
+                    let next = &mut next[usize::from(wanted)];
+                    // SAFETY: the counts give each part its own elements of the target.
+                    *next = vectorize(
+                        #[inline(always)]
+                        || unsafe { pack(terms, flags, wanted, target, *next) },
+                    );
+                }
+            }
         };
         // SAFETY: the parts lie below the count, and do not overlap.
         unsafe { for_each_block(terms, positions, &mut take) }
@@ -69,36 +65,49 @@ fn count(flags: &[u8]) -> usize {
     )
 }
 
-/// The terms whose flag is `wanted`. It has no branch for a flag, which the processor would mispredict,
-/// and reads no other term.
+/// Copies the terms whose flag is `wanted` to the target from `next` on, and gives their end. It has no
+/// branch for a flag, which the processor would mispredict, and reads no other term.
+///
+/// # Safety
+/// The target has those elements, and nothing else reaches them.
 #[inline(always)]
-fn pack<'a, T: Copy>(
-    terms: &'a [T],
+unsafe fn pack<T: Copy>(
+    terms: &[T],
     flags: &[u8],
     wanted: u8,
-    packed: &'a mut [T; PACKED],
-) -> &'a [T] {
-    let (mut next, (groups, rest)) = (0_u8, flags.as_chunks::<64>());
-    if flags.iter().fold(true, |all, &flag| all & (flag == wanted)) {
-        return terms;
-    }
-    for (terms, flags) in terms.as_chunks::<64>().0.iter().zip(groups) {
-        let mut bits = if wanted == 1 { to_bits(flags) } else { !to_bits(flags) };
-        while bits != 0 {
-            packed[usize::from(next)] = terms[bits.trailing_zeros() as usize];
-            (next, bits) = (next + 1, bits & (bits - 1));
+    target: HostElements<T>,
+    mut next: usize,
+) -> usize {
+    let (mut masks, (groups, rest)) = ([0; MASKS_AT_ONCE], flags.as_chunks::<MASK_BITS>());
+    for (number, (mask, flags)) in masks.iter_mut().zip(groups).enumerate() {
+        *mask = if wanted == 1 { to_bits(flags) } else { !to_bits(flags) };
+        // The processor's own prefetcher follows dense terms, and these two cover most sparse ones.
+        for place in [mask.trailing_zeros(), mask.leading_zeros() ^ 63] {
+            let place = select_unpredictable(*mask == 0, 0, number * MASK_BITS + place as usize);
+            prefetch(terms.as_ptr().wrapping_add(place), 1);
         }
     }
-    for (&term, &flag) in terms[64 * groups.len()..].iter().zip(rest) {
-        packed[usize::from(next)] = term;
-        next += u8::from(flag == wanted);
+    for (bit, &flag) in rest.iter().enumerate() {
+        masks[groups.len()] |= u64::from(flag == wanted) << bit;
     }
-    &packed[..next.into()]
+    for (mut mask, terms) in masks.into_iter().zip(terms.chunks(MASK_BITS)) {
+        // SAFETY: these are the next of those elements.
+        let slots = unsafe { target.part(next..next + mask.count_ones() as usize) };
+        next += slots.len();
+        if mask == u64::MAX {
+            slots.copy_from_slice(terms);
+            continue;
+        }
+        for slot in slots {
+            (*slot, mask) = (terms[mask.trailing_zeros() as usize], mask & (mask - 1));
+        }
+    }
+    next
 }
 
 /// Bit `n` is flag `n`. The product gathers the lowest bit of each byte in its top byte.
 #[inline(always)]
-fn to_bits(flags: &[u8; 64]) -> u64 {
+fn to_bits(flags: &[u8; MASK_BITS]) -> u64 {
     let byte =
         |&flags: &[u8; 8]| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags.as_chunks().0.iter().rev().fold(0, |bits, flags| bits << 8 | byte(flags))
