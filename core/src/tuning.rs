@@ -68,7 +68,7 @@ pub(crate) const PREFETCHED_ROW_TERMS: usize = 512;
 /// The short segments that share one call of the SIMD loop.
 pub(crate) const SEGMENTS_AT_ONCE: usize = 144;
 
-/// Their terms, at most. After a longer pause for sums, the processor's prefetcher has fallen behind.
+/// Their terms, at most. Longer blocks are no faster.
 pub(crate) const SHORT_SEGMENT_TERMS: usize = 320;
 
 /// Pairs take a block of fewer terms quicker one by one than in vectors.
