@@ -38,6 +38,9 @@ fn configured(x: f64) -> f64 {
     let terms = [
         #[cfg(any())]
         x,
+        #[cfg_attr(true, allow(unused), cfg_attr(all(), cfg(any())))]
+        x,
+        #[cfg_attr(any(), cfg(any()))]
         1.0,
     ];
     terms[0]
