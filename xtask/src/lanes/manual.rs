@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use xshell::{Shell, cmd};
 
 use crate::mpi::Mpi;
-use crate::{needs, npy, workspace};
+use crate::{Task, needs, npy, workspace};
 
 /// The lane `capi` runs this page, on its own installation.
 const INSTALLED_PAGE: &str = "c-and-fortran.md";
@@ -53,12 +54,15 @@ pub(super) fn commands_run_as_shown(sh: &Shell) -> Result<()> {
     needs::prepend(sh, "PATH", programs)?;
     build_the_tutorials_solver(sh, &built)?;
 
+    let mut found = 0;
     for page in pages {
         let text = sh.read_file(&page)?;
         for (command, shown) in blocks(&text, &["sh", "console"]).flat_map(commands) {
             run(sh, command, shown).with_context(|| format!("{}: {command}", page.display()))?;
+            found += 1;
         }
     }
+    ensure!(found > 0, "the manual has no commands");
     Ok(())
 }
 
@@ -90,6 +94,9 @@ fn commands<'a>((language, block): (&str, &'a str)) -> Vec<(&'a str, &'a str)> {
 }
 
 fn run(sh: &Shell, command: &str, shown: &str) -> Result<()> {
+    if let Some(task) = command.strip_prefix("cargo ").filter(|rest| rest.starts_with("xtask ")) {
+        Task::try_parse_from(task.split_whitespace().take_while(|&word| word != "#"))?;
+    }
     if LEFT_TO_OTHER_LANES.iter().any(|start| command.starts_with(start)) {
         return Ok(());
     }
