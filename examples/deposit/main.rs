@@ -80,8 +80,7 @@ fn run(options: &Options, world: &World, queue: &RunQueue) -> Result<()> {
 
     let sums = world.all_reduce_sums(sums)?.wait()?;
     if world.rank() == 0 {
-        let mut grid = NumArray::zeros(queue, shape)?;
-        sums.round_into(&mut grid)?;
+        let grid = sums.values()?;
         // Cells start at +0.0, which shows where all of a cell's terms are -0.0.
         let grid: Vec<_> = grid.read()?.iter().map(|sum| sum + 0.0).collect();
         options.output.save(&shape, &grid)?;

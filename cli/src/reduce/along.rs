@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use isofold::{ExactSumArray, NumArray, World};
+use isofold::{ExactSumArray, World};
 
 use super::agree;
 use super::block_reducer::BlockReducer;
@@ -90,9 +90,7 @@ fn sum_share<T: FieldElement>(
     let progress = DelayedProgress::new((own.end - own.start) * (tiles.end - tiles.start), world);
     let mut results = Vec::new();
     let mut keep = |sums: ExactSumArray<T>| -> Result<()> {
-        let mut rounded = NumArray::zeros(sums.queue(), sums.len())?;
-        sums.round_into(&mut rounded)?;
-        results.extend(rounded.to_vec()?);
+        results.extend(sums.values()?.to_vec()?);
         Ok(())
     };
     let sum_all = || -> Result<_> {
