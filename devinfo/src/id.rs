@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::{env, fmt};
 
+use isofold_core::internal::invalid;
 use isofold_core::{Error, ErrorKind, Placement, Result};
 
 use crate::{Backend, DeviceInfo, DeviceKind, devices};
@@ -130,7 +131,7 @@ impl FromStr for DeviceId {
         parse(text.trim()).ok_or_else(|| {
             let forms = "host, opencl, opencl:N, cuda or cuda:N";
             let message = format!("`{text}` is not a device id ({forms}). {}", known_devices());
-            Error::new(ErrorKind::InvalidArgument, message)
+            invalid(message)
         })
     }
 }

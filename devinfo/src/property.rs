@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use isofold_core::{Error, ErrorKind, Result};
+use isofold_core::Result;
+use isofold_core::internal::invalid;
 
 use crate::{DeviceInfo, DeviceKind};
 
@@ -76,7 +77,7 @@ impl DeviceInfo {
         found.map(|(_, value)| value).ok_or_else(|| {
             let known: Vec<_> = self.properties().map(|(known, _)| known).collect();
             let message = format!("unknown key `{key}`. The keys are: {}", known.join(", "));
-            Error::new(ErrorKind::InvalidArgument, message)
+            invalid(message)
         })
     }
 }

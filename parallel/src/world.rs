@@ -5,7 +5,8 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Instant;
 
-use isofold_core::{Error, ErrorKind, Placement, Result};
+use isofold_core::internal::invalid;
+use isofold_core::{Error, Placement, Result};
 
 use crate::Request;
 use crate::call::{Peer, RankCall};
@@ -118,10 +119,7 @@ impl World {
     /// An error in this rank's own arguments.
     #[cold]
     pub(crate) fn refuse(&self, call: &RankCall, problem: impl fmt::Display) -> Error {
-        Error::new(
-            ErrorKind::InvalidArgument,
-            format!("{} on rank {} at {}: {problem}", call.name(), self.rank(), call.site()),
-        )
+        invalid(format!("{} on rank {} at {}: {problem}", call.name(), self.rank(), call.site()))
     }
 
     /// Checks a rank that the call names as its `role`.

@@ -6,7 +6,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use isofold_core::{Error, ErrorKind, Result};
+use isofold_core::internal::invalid;
+use isofold_core::{Error, Result};
 
 use crate::recorder::{Detail, Recorder};
 
@@ -68,7 +69,7 @@ fn writable(path: &Path) -> Result<PathBuf> {
 
 fn cannot_write(path: &Path, cause: &io::Error) -> Error {
     let message = format!("ISOFOLD_TRACE: cannot write {}: {cause}", path.display());
-    Error::new(ErrorKind::InvalidArgument, message)
+    invalid(message)
 }
 
 /// A driver may be gone by now, so no queue is asked for the work that nobody waited for.

@@ -3,7 +3,8 @@
 //! Each id has a home rank that anyone can work out. Owners register their ids there, and the
 //! ranks that need an id ask there, so no rank holds much more than its share of the ids.
 
-use isofold_core::{Error, ErrorKind, Min, Pod, Result};
+use isofold_core::internal::invalid;
+use isofold_core::{Min, Pod, Result};
 
 use super::side::{Side, group_by_rank};
 use crate::call::RankCall;
@@ -122,8 +123,5 @@ fn agree<T>(world: &World, call: RankCall, outcome: Result<T, String>) -> Result
     let counts = vec![problem.len(); world.size()];
     let heard = deliver(world, call, problem.repeat(world.size()).into_bytes(), &counts)?;
     let problem = String::from_utf8_lossy(heard.values());
-    Err(Error::new(
-        ErrorKind::InvalidArgument,
-        format!("{} at {}: {problem}", call.name(), call.site()),
-    ))
+    Err(invalid(format!("{} at {}: {problem}", call.name(), call.site())))
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use isofold_core::{Error, ErrorKind, Max, Result};
+use isofold_core::internal::invalid;
+use isofold_core::{Max, Result};
 
 use super::environment::setting;
 use crate::World;
@@ -28,7 +29,7 @@ pub(super) fn patience(world: &World) -> Result<Option<Duration>> {
             let value = patience.filter(|value| milliseconds(value) == INVALID);
             let value = value.map_or("wrong on another rank".into(), |value| format!("{value:?}"));
             let message = format!("ISOFOLD_PATIENCE is {value}, but must be seconds above 0");
-            Err(Error::new(ErrorKind::InvalidArgument, message))
+            Err(invalid(message))
         }
     }
 }

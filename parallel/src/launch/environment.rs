@@ -2,7 +2,8 @@
 
 use std::env;
 
-use isofold_core::{Error, ErrorKind, Result};
+use isofold_core::Result;
+use isofold_core::internal::invalid;
 
 const SLURM_TASKS: &str = "SLURM_STEP_NUM_TASKS";
 
@@ -86,10 +87,7 @@ pub(super) fn setting(name: &str) -> Option<String> {
 pub(super) fn thread_ranks() -> Result<Option<usize>> {
     let parse = |value: String| {
         value.parse().ok().filter(|&ranks| ranks > 0).ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidArgument,
-                format!("ISOFOLD_RANKS is {value:?}, but must be a whole number from 1"),
-            )
+            invalid(format!("ISOFOLD_RANKS is {value:?}, but must be a whole number from 1"))
         })
     };
     setting("ISOFOLD_RANKS").map(parse).transpose()

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::thread;
 
+use isofold_core::internal::invalid;
 use isofold_core::{Error, ErrorKind, Placement};
 use isofold_profile::internal::Scope;
 
@@ -28,7 +29,7 @@ pub(super) fn launch<R, E: From<Error> + Display>(
         let message = format!(
             "cannot launch {size} thread ranks: the number must be from 1 to {MAX_THREAD_RANKS}"
         );
-        return Err(Error::new(ErrorKind::InvalidArgument, message).into());
+        return Err(invalid(message).into());
     }
     let shares_cores = size > 1 && size > thread::available_parallelism().map_or(1, usize::from);
     let job = Arc::new(ThreadJob::new(size, shares_cores));

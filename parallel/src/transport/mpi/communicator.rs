@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
+use isofold_core::internal::invalid;
 use isofold_core::{Error, ErrorKind, Result};
 use mpi::ffi;
 
@@ -70,12 +71,7 @@ impl Communicator {
     /// # Safety
     /// As for [`borrow`](Self::borrow), if MPI is running and `handle` is not the null one.
     pub(crate) unsafe fn borrow_fortran(handle: i32) -> Result<ManuallyDrop<Self>> {
-        let refuse = |why| {
-            Err(Error::new(
-                ErrorKind::InvalidArgument,
-                format!("cannot wrap the communicator: {why}"),
-            ))
-        };
+        let refuse = |why| Err(invalid(format!("cannot wrap the communicator: {why}")));
         if !is_running()? {
             return refuse("MPI is not running");
         }
