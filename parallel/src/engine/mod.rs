@@ -17,6 +17,7 @@ use isofold_core::{Error, ErrorKind, Result};
 use crate::Statistics;
 use crate::call::RankCall;
 use crate::transport::{Step, StepLane, StepRoute, Transport, entry};
+use crate::tuning::POLLS_PER_START;
 use overdue::Watchdog;
 use slot::{OperationSlot, SlotState};
 use task::NextStep;
@@ -52,6 +53,8 @@ pub(crate) struct Engine {
     free: BinaryHeap<Reverse<usize>>,
     /// The open slots, in the order of their next polls. One that has ended leaves at its turn.
     open: VecDeque<usize>,
+    /// How many of them have lost their tickets.
+    abandoned: usize,
     watchdog: Option<Watchdog>,
     /// Once set, no step is started or polled, and open operations keep their buffers.
     fatal: Option<Error>,
@@ -68,6 +71,7 @@ impl Engine {
             slots: Vec::new(),
             free: BinaryHeap::new(),
             open: VecDeque::new(),
+            abandoned: 0,
             watchdog: None,
             fatal: None,
             unreported: None,
@@ -164,6 +168,10 @@ impl Engine {
         self.usable()?;
         let health = self.transport.health();
         self.or_stop(health)?;
+        // A wait that ends at once polls nothing else, so the slowest rank would never free these.
+        if self.abandoned > 0 {
+            self.round(None, POLLS_PER_START)?;
+        }
         if let Some(Reverse(index)) = self.free.pop() {
             self.slots[index].call = *call;
             return Ok(index);
@@ -237,6 +245,7 @@ impl Engine {
         let slot = &mut self.slots[index];
         slot.abandoned = true;
         if slot.is_open() {
+            self.abandoned += 1;
             return;
         }
         if let SlotState::Failed(error) = std::mem::replace(&mut slot.state, SlotState::Done) {

@@ -193,6 +193,7 @@ impl Engine {
         }
         self.release_world(world);
         if abandoned {
+            self.abandoned -= 1;
             self.abandon(index);
         }
     }

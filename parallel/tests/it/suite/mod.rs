@@ -39,6 +39,9 @@ macro_rules! suite {
 }
 
 suite! {
+    // First, because under MPI the bodies share a launch. An operation that another left open frees
+    // its slot at any time, and a loop allocates once in each slot that is new to it.
+    steady_state: loops_allocate_nothing, dropped_requests_give_their_memory_back;
     cartesian: halos_of_any_width_are_filled, blocks_tile_the_grid_at_every_level,
         a_huge_grid_costs_only_its_surface, bad_grids_are_refused;
     migration: rows_arrive_in_a_defined_order, owners_choose_who_gets_ghosts, bad_migrations_are_refused;
@@ -56,7 +59,6 @@ suite! {
         requests_can_be_polled_and_waited_for_together, messages_keep_their_order_and_tags;
     schedule: random_schedules_end_with_the_right_values;
     statistics: statistics_count_exactly_what_was_called, the_report_spreads_over_the_ranks;
-    steady_state: loops_allocate_nothing;
     unrounded: unrounded_sums_are_all_reduced, ghosts_give_their_terms_to_their_owners,
         ordinary_sums_take_16_bytes_of_a_message, a_device_fault_in_wait_some_loses_no_other_result;
     worlds: split_groups_by_color_and_orders_by_key, a_wait_in_one_world_drives_the_others;

@@ -8,8 +8,6 @@ use isofold_parallel::{GhostExchange, World};
 use crate::support::heap;
 
 pub(super) fn loops_allocate_nothing(world: &World) -> Result<()> {
-    // A world of its own has no ranks that other tests left far apart.
-    let world = &world.split(0, world.rank())?;
     let (me, size) = (world.rank(), world.size());
     let (next, previous) = ((me + 1) % size, (me + size - 1) % size);
     let mut ghosts = GhostExchange::new(world, [me as u64], [next as u64, previous as u64])?;
@@ -57,5 +55,21 @@ pub(super) fn loops_allocate_nothing(world: &World) -> Result<()> {
     (0..2).try_for_each(|_| round())?;
     let (result, usage) = heap::measure(|| (0..20).try_for_each(|_| round()));
     assert_eq!(usage.allocations, 0);
+    result
+}
+
+pub(super) fn dropped_requests_give_their_memory_back(world: &World) -> Result<()> {
+    const ROUNDS: usize = 1000;
+    // Short and to this rank, so that each wait ends at its first poll, as the slowest rank's do.
+    const BYTES: usize = 800;
+    let me = world.rank();
+    let (result, usage) = heap::measure(|| {
+        (0..ROUNDS).try_for_each(|round| {
+            drop(world.send(me, 0, vec![round as u8; BYTES])?);
+            assert_eq!(world.receive::<u8>(me, 0, BYTES)?.wait()?, [round as u8; BYTES]);
+            Ok(())
+        })
+    });
+    assert!(usage.peak_bytes < 20 * BYTES as isize, "{} bytes", usage.peak_bytes);
     result
 }
