@@ -33,6 +33,18 @@ struct Suspect {
     since: u64,
 }
 
+impl Suspect {
+    /// Whether a wait has covered its origin and seen no fault. This asks no driver.
+    fn is_known_sound(&self) -> bool {
+        // A fault sets `faulted` before the work counts as done, and the verdict before it is cleared.
+        self.origin.as_ref().is_some_and(|origin| {
+            origin.is_known_done()
+                && !origin.timeline.faulted.load(Acquire)
+                && self.verdict.fault.get().is_none()
+        })
+    }
+}
+
 /// A fault that a queue has reported, and the first of its work that this spoils.
 type ReportedFault = OnceLock<(u64, Error)>;
 
@@ -60,7 +72,11 @@ struct FaultState {
 impl FaultState {
     fn suspect(&mut self, new: Suspect) {
         let same = self.suspects.iter_mut().find(|old| Arc::ptr_eq(&old.verdict, &new.verdict));
-        let Some(old) = same else { return self.suspects.push(new) };
+        let Some(old) = same else {
+            // Each keeps a stream alive, and this queue may never be waited for.
+            self.suspects.retain(|old| !old.is_known_sound());
+            return self.suspects.push(new);
+        };
         old.since = old.since.min(new.since);
         let later = |(a, b): (SyncPoint, SyncPoint)| if a.number < b.number { b } else { a };
         old.origin = old.origin.take().zip(new.origin).map(later);

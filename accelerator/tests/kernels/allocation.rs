@@ -8,6 +8,7 @@ use crate::{array, queue};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static RELEASES: Cell<usize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -21,6 +22,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        RELEASES.set(RELEASES.get() + 1);
         // SAFETY: the caller's promise is passed on.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -50,4 +52,24 @@ fn launches_and_reductions_allocate_nothing_after_the_first() {
     let last = (0..50).fold(0.0, |_, _| step());
     assert_eq!(counts(), before);
     assert_eq!(last, 206.0);
+}
+
+#[test]
+fn a_queue_that_is_never_waited_for_lets_go_of_dropped_queues() -> isofold_core::Result<()> {
+    const QUEUES: usize = 50;
+    let queue = queue();
+    let (mut source, mut target) = (array(&queue, &[0.0; 4]), array(&queue, &[0.0; 4]));
+    let mut blocks_kept = || -> isofold_core::Result<usize> {
+        let (allocations, releases) = (ALLOCATIONS.get(), RELEASES.get());
+        for step in 1..=QUEUES {
+            queue.runner().queue()?.fill(&mut source, step as f64)?;
+            queue.copy(&mut target, &source)?;
+        }
+        Ok((ALLOCATIONS.get() - allocations).saturating_sub(RELEASES.get() - releases))
+    };
+    blocks_kept()?;
+    let kept = blocks_kept()?;
+    assert!(kept < QUEUES / 2, "{kept} blocks");
+    assert_eq!(target.to_vec()?, [QUEUES as f64; 4]);
+    Ok(())
 }

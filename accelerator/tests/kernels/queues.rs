@@ -56,6 +56,26 @@ fn ordering_a_fault_outlives_its_queue_and_passes_through_others() {
 }
 
 #[test]
+fn ordering_a_fault_is_kept_while_sound_queues_come_and_go() {
+    for writer_hears_first in [false, true] {
+        let [writer, reader] = queues();
+        let [mut spoiled, mut sound, mut copy] = [(); 3].map(|()| array(&reader, &[0.0; 4]));
+        assert_fault(spoil(&writer, &mut spoiled).and_then(|()| {
+            reader.copy(&mut copy, &spoiled)?;
+            if writer_hears_first {
+                assert_fault(writer.barrier());
+            }
+            drop(writer);
+            for _ in 0..3 {
+                reader.runner().queue()?.fill(&mut sound, 1.0)?;
+                reader.copy(&mut copy, &sound)?;
+            }
+            reader.barrier()
+        }));
+    }
+}
+
+#[test]
 fn ordering_a_fault_passes_through_a_copy_on_the_host() {
     let [writer, middle, reader] = queues();
     let mut first = array(&writer, &[0.0; 4]);
