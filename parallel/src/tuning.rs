@@ -58,8 +58,8 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 /// one round, and a cost for each wait that does not grow with the operations that are open.
 pub(crate) const POLLS_PER_ROUND: usize = 64;
 
-/// What a start polls while an open operation has no ticket. It adds one operation at most, so
-/// they are freed faster than they come, and a flood of starts stays cheap.
+/// The operations that a start polls while a dropped one is open: more than the one that it adds,
+/// and few enough that a flood of starts stays cheap.
 pub(crate) const POLLS_PER_START: usize = 4;
 
 /// While all the ranks' terms fit in this, one all-gather beats two steps that move less.

@@ -29,8 +29,9 @@ impl Reducer {
     /// As [`total`](Self::total), but gives a `Request` at once, waiting for neither the device nor
     /// the other ranks. Every rank must use this form.
     ///
-    /// The partial is sent by the rank's first wait, test or `progress` after the device is done. A
-    /// fault in the terms fails that call and all the rank's later ones, since the others wait for it.
+    /// Once the device is done, the partial is sent by a wait, test or `progress`, or by a start
+    /// while a dropped request is open. A fault in the terms fails that call and all the rank's
+    /// later ones, since the others wait for it.
     #[track_caller]
     pub fn start_total<W: Ranks, D, S: Terms<D>, R: Reduction<S::Term>>(
         &mut self,

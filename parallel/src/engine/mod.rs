@@ -53,7 +53,7 @@ pub(crate) struct Engine {
     free: BinaryHeap<Reverse<usize>>,
     /// The open slots, in the order of their next polls. One that has ended leaves at its turn.
     open: VecDeque<usize>,
-    /// How many of them have lost their tickets.
+    /// How many of them have had their tickets dropped.
     abandoned: usize,
     watchdog: Option<Watchdog>,
     /// Once set, no step is started or polled, and open operations keep their buffers.
