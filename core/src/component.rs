@@ -6,8 +6,9 @@ use bytemuck::Pod;
 
 use crate::float::BinaryFloat;
 use crate::reduction::Words;
-use crate::simd::{self, split_at_line, vectorize};
-use crate::tuning::STREAMED_BYTES;
+use crate::simd::vendor::is_intel;
+use crate::simd::{self, prefetch, split_at_line, vectorize};
+use crate::tuning::{PREFETCHED_VECTORS, STREAMED_BYTES};
 use crate::{HpReal, LongDouble};
 
 /// The kinds of `Component`.
@@ -83,7 +84,11 @@ pub(crate) fn fold<C: Copy>(terms: &[C], identity: C, combine: impl Fn(C, C) -> 
                 let (len, mut lanes) = (64 / size_of::<C>(), [identity; 64]);
                 let lines = body.chunks_exact(len);
                 body = lines.remainder();
+                let prefetches = is_intel();
                 for line in lines {
+                    if prefetches {
+                        prefetch(line.as_ptr().wrapping_add(PREFETCHED_VECTORS * len), len);
+                    }
                     // The black box keeps the loop from being unrolled.
                     for (lane, &term) in lanes.iter_mut().zip(&black_box(line)[..len]) {
                         *lane = combine(*lane, term);

@@ -50,8 +50,12 @@ pub(crate) fn levels_as_cheap_as_an_estimate(
     }
 }
 
-/// How far ahead AVX2 loops prefetch. Their processors gain by it, and those with AVX-512 lose.
-pub(crate) const PREFETCHED_BYTES: usize = 2 << 10;
+/// How far ahead a loop prefetches, if it reads in order.
+pub(crate) const PREFETCHED_VECTORS: usize = 64;
+
+/// Fewer terms are quicker to check by bit operations on Intel, where clearing the inexact flag and
+/// putting it back takes about 100 ns.
+pub(crate) const TERMS_WORTH_A_WATCH_ON_INTEL: usize = 1024;
 
 /// Past this a plain loop takes one cache line a turn. It then reads memory a fifth faster on Zen 4.
 pub(crate) const STREAMED_BYTES: usize = 32 << 20;

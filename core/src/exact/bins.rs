@@ -1,5 +1,7 @@
 //! Sums terms of any range. A bin takes those of 32 binades, as two floats that cannot round.
 
+use pulp::Simd;
+
 use super::accumulator::Accumulator;
 use super::terms::{TermSource, Vectors};
 
@@ -17,36 +19,40 @@ struct Aligned<T>(T);
 /// Adds the whole block and says so, unless it has a NaN or an infinity, or a bin overflows. It leaves
 /// the sign of a zero to the caller.
 #[inline(always)]
-pub(super) fn add<T: TermSource>(sums: &mut [Accumulator], block: T) -> bool {
+pub(super) fn add<S: Simd, T: TermSource>(sums: &mut [Accumulator], block: T) -> bool {
     // Neighbours have different slots, so that a run in one bin does not wait for its own stores.
     match T::slots(2) {
-        4 => add_in_slots::<T, 4>(sums, block),
-        3 => add_in_slots::<T, 3>(sums, block),
-        _ => add_in_slots::<T, 9>(sums, block),
+        4 => add_in_slots::<S, T, 4>(sums, block),
+        3 => add_in_slots::<S, T, 3>(sums, block),
+        _ => add_in_slots::<S, T, 9>(sums, block),
     }
 }
 
 #[inline(always)]
-fn add_in_slots<T: TermSource, const SLOTS: usize>(sums: &mut [Accumulator], block: T) -> bool {
+fn add_in_slots<S: Simd, T: TermSource, const SLOTS: usize>(
+    sums: &mut [Accumulator],
+    block: T,
+) -> bool {
     let mut slots = [const { Aligned([[0.0; 2]; BINS]) }; SLOTS];
-    let Aligned((mut highs, mut lows)) = Aligned(([0.0; SPLIT_TERMS], [0.0; SPLIT_TERMS]));
+    let (Aligned(halves), mut places) = (&mut Aligned([[0.0; 2]; SPLIT_TERMS]), [0; SPLIT_TERMS]);
     for start in (0..block.len()).step_by(SPLIT_TERMS) {
         let part = block.part(start..block.len().min(start + SPLIT_TERMS));
-        part.prefetch_ahead();
-        for ((high, low), term) in highs.iter_mut().zip(&mut lows).zip(part.iter()) {
+        part.prefetch_ahead::<S>();
+        for ((halves, place), term) in halves.iter_mut().zip(&mut places).zip(part.iter()) {
             let bits = term.into().to_bits();
             let dropped = HALF_BITS as u64 - (bits >> 52) % 32;
-            *high = f64::from_bits(bits >> dropped << dropped);
-            *low = term.into() - *high;
+            let high = f64::from_bits(bits >> dropped << dropped);
+            (*halves, *place) = ([high, term.into() - high], (bits >> 56) as usize);
         }
         if part.len() < SPLIT_TERMS {
-            highs[part.len()..].fill(0.0);
-            lows[part.len()..].fill(0.0);
+            halves[part.len()..].fill([0.0; 2]);
         }
-        for (highs, lows) in highs.as_chunks::<SLOTS>().0.iter().zip(lows.as_chunks::<SLOTS>().0) {
+        for (halves, places) in
+            halves.as_chunks::<SLOTS>().0.iter().zip(places.as_chunks::<SLOTS>().0)
+        {
             for slot in 0..SLOTS {
-                let bin = &mut slots[slot].0[(highs[slot].to_bits() >> 57) as usize % BINS];
-                *bin = [bin[0] + highs[slot], bin[1] + lows[slot]];
+                let bin = &mut slots[slot].0[places[slot] / 2 % BINS];
+                *bin = [bin[0] + halves[slot][0], bin[1] + halves[slot][1]];
             }
         }
     }

@@ -6,7 +6,9 @@ use bytemuck::cast_slice;
 use pulp::Simd;
 
 use super::terms::{MOST_SLOTS, Vectors, of_component};
+use crate::simd::vendor::is_intel;
 use crate::simd::watch::Watch;
+use crate::tuning::TERMS_WORTH_A_WATCH_ON_INTEL;
 
 /// The top level starts this many binades above the largest term.
 pub(super) const HEADROOM: i32 = 11;
@@ -199,6 +201,12 @@ fn sum_checked<S: Simd, T: Vectors, const LEVELS: usize>(
         },
     );
     if drift.in_binade() || loss.in_magnitude() { None } else { Some(sums) }
+}
+
+/// Whether so many terms repay the start and the end of a watch.
+#[inline(always)]
+pub(super) fn is_worth_watching(terms: usize) -> bool {
+    terms >= TERMS_WORTH_A_WATCH_ON_INTEL || !is_intel()
 }
 
 /// Whether [`sum_watched`] takes these levels. To scale, each unit must have a finite inverse.

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
 use super::accumulator::{Accumulator, SAW_OTHER_TERM};
-use super::levels::{STEPS, block_slots, can_watch, sum_block};
+use super::levels::{STEPS, block_slots, can_watch, is_worth_watching, sum_block};
 use super::slices::add_counts;
 use super::terms::Vectors;
 use crate::float::BinaryFloat;
@@ -94,7 +94,7 @@ impl<F: BinaryFloat, M: Pod + Eq, const WEIGHTS: bool> WithSimd
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> usize {
         let Self { sum, block: whole, top } = self;
-        let watch = if WEIGHTS {
+        let watch = if WEIGHTS || !is_worth_watching(whole.0.width * whole.0.rows) {
             None
         } else {
             Watch::start(simd).filter(|watch| can_watch(watch, top, 2))

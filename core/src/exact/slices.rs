@@ -6,7 +6,7 @@ use super::accumulator::{
     Accumulator, SAW_MINUS_INFINITY, SAW_MINUS_ZERO, SAW_NAN, SAW_OTHER_TERM, SAW_PLUS_INFINITY,
 };
 use super::bins::{self, BINNED_TERMS};
-use super::levels::{Level, STEPS, block_slots, can_watch, sum_block};
+use super::levels::{Level, STEPS, block_slots, can_watch, is_worth_watching, sum_block};
 use super::plan::Plan;
 use super::streams::{self, RUN_TERMS};
 use super::terms::{MOST_SLOTS, TermSource, Vectors};
@@ -55,7 +55,8 @@ impl<T: TermSource> WithSimd for Add<'_, T> {
             add_singly(sums, rest);
             return rest.part(0..0);
         }
-        let watch = if T::ROUNDS { None } else { Watch::start(simd) };
+        let watch =
+            if T::ROUNDS || !is_worth_watching(rest.len()) { None } else { Watch::start(simd) };
         let most_levels = match self.while_cheap {
             true => levels_as_cheap_as_an_estimate(
                 size_of::<T::Float>(),
@@ -129,7 +130,9 @@ fn add_block<S: Simd, T: TermSource>(
         _ if T::COMPONENTS == 1
             && sums[0].plan.top >= f64::MAX_EXP
             && note_unbounded(&mut sums[0], block) => {}
-        _ if block.len() >= TERMS_WORTH_BINS && bins::add(sums, block) => note_zeros(sums, block),
+        _ if block.len() >= TERMS_WORTH_BINS && bins::add::<S, T>(sums, block) => {
+            note_zeros(sums, block)
+        }
         _ => add_singly(sums, block),
     }
     true

@@ -6,8 +6,8 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
 use crate::float::BinaryFloat;
-use crate::simd::{load, prefetch, prefetch_ahead};
-use crate::tuning::{PREFETCHED_BYTES, UNCACHED_BYTES};
+use crate::simd::{gains_by_prefetching, load, prefetch};
+use crate::tuning::{PREFETCHED_VECTORS, UNCACHED_BYTES};
 
 /// The most components, and so the most independent sums, of any terms.
 pub(super) const MOST_SLOTS: usize = 9;
@@ -56,9 +56,10 @@ pub(super) trait TermSource: Copy {
 
     /// Asks for as many terms as these, further on.
     #[inline(always)]
-    fn prefetch_ahead(self) {
+    fn prefetch_ahead<S: Simd>(self) {
+        let lead = PREFETCHED_VECTORS * size_of::<S::f64s>();
         for &address in self.addresses().as_ref() {
-            prefetch(address.wrapping_byte_add(PREFETCHED_BYTES), self.len());
+            prefetch(address.wrapping_byte_add(lead), self.len());
         }
     }
 
@@ -101,13 +102,14 @@ impl<T: TermSource> Vectors for T {
     #[inline(always)]
     fn deal<S: Simd>(self, simd: S, slots: usize, mut take: impl FnMut(usize, S::f64s)) {
         let (lanes, head) = (S::F64_LANES, self.head::<S>());
+        let prefetches = gains_by_prefetching::<S>();
         if head > 0 {
             take(slots - 1, self.part(0..head).load_partly(simd));
         }
         let mut rest = self.part(head..self.len());
         while rest.len() >= slots * lanes {
-            for &address in rest.addresses().as_ref() {
-                prefetch_ahead::<S, _>(address, slots * lanes);
+            if prefetches {
+                rest.part(0..slots * lanes).prefetch_ahead::<S>();
             }
             for slot in 0..slots {
                 take(slot, rest.part(slot * lanes..(slot + 1) * lanes).load(simd));

@@ -7,6 +7,8 @@ use pulp::{Arch, Scalar128b, Scalar256b, Scalar512b, Simd, WithSimd};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SimdLevel {
     Native(Arch),
+    /// With the loops for Intel on any other processor, and the reverse.
+    OtherVendor(Arch),
     TwoLanes,
     FourLanes,
     EightLanes,
@@ -22,7 +24,7 @@ impl SimdLevel {
     #[inline(always)]
     pub(super) fn dispatch<W: WithSimd>(self, work: W) -> W::Output {
         match self {
-            Self::Native(arch) => arch.dispatch(work),
+            Self::Native(arch) | Self::OtherVendor(arch) => arch.dispatch(work),
             Self::TwoLanes => Scalar128b.vectorize(work),
             Self::FourLanes => Scalar256b.vectorize(work),
             Self::EightLanes => Scalar512b.vectorize(work),
@@ -31,8 +33,9 @@ impl SimdLevel {
 }
 
 pub(crate) fn on_every_level(mut test: impl FnMut(SimdLevel)) {
-    let native = [
-        Some(Arch::Scalar),
+    use SimdLevel::{EightLanes, FourLanes, Native, OtherVendor, TwoLanes};
+
+    let vectors = [
         #[cfg(target_arch = "x86_64")]
         pulp::x86::V3::try_new().map(Arch::V3),
         #[cfg(target_arch = "x86_64")]
@@ -40,8 +43,8 @@ pub(crate) fn on_every_level(mut test: impl FnMut(SimdLevel)) {
         #[cfg(target_arch = "aarch64")]
         pulp::aarch64::Neon::try_new().map(Arch::Neon),
     ];
-    let emulated = [SimdLevel::TwoLanes, SimdLevel::FourLanes, SimdLevel::EightLanes];
-    for level in native.into_iter().flatten().map(SimdLevel::Native).chain(emulated) {
+    let native = vectors.into_iter().flatten().flat_map(|arch| [Native(arch), OtherVendor(arch)]);
+    for level in native.chain([Native(Arch::Scalar), TwoLanes, FourLanes, EightLanes]) {
         FORCED.set(Some(level));
         test(level);
     }

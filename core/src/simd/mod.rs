@@ -8,6 +8,7 @@ pub(crate) mod mode;
 pub(crate) mod named;
 pub(crate) mod plain;
 mod vector;
+pub(crate) mod vendor;
 pub(crate) mod watch;
 
 use std::hint::black_box;
@@ -52,7 +53,9 @@ fn dispatch_in_any_mode<W: WithSimd>(work: W) -> W::Output {
 #[inline(always)]
 pub fn vectorize<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(test)]
-    if let Some(forced::SimdLevel::Native(arch)) = forced::level() {
+    if let Some(forced::SimdLevel::Native(arch) | forced::SimdLevel::OtherVendor(arch)) =
+        forced::level()
+    {
         return arch.dispatch(work);
     }
     widest().dispatch(work)
@@ -87,12 +90,10 @@ pub(crate) fn split_at_line<T>(terms: &[T]) -> (&[T], &[T]) {
     terms.split_at(terms.as_ptr().align_offset(64).min(terms.len()))
 }
 
-/// Asks for the cache lines that a loop will soon need, as it reads `len` terms at `address`.
+/// Whether a loop that reads in order gains by prefetching. AMD's AVX-512 loses.
 #[inline(always)]
-pub(crate) fn prefetch_ahead<S: Simd, T>(address: *const T, len: usize) {
-    if S::F64_LANES == 4 {
-        prefetch(address.wrapping_byte_add(crate::tuning::PREFETCHED_BYTES), len);
-    }
+pub(crate) fn gains_by_prefetching<S: Simd>() -> bool {
+    S::F64_LANES == 4 || S::F64_LANES == 8 && vendor::is_intel()
 }
 
 /// Asks for the cache lines of `len` items. The address need not be valid.
