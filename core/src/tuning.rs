@@ -55,7 +55,7 @@ pub(crate) const PREFETCHED_VECTORS: usize = 64;
 
 /// Fewer terms are quicker to check by bit operations on Intel, where clearing the inexact flag and
 /// putting it back takes about 100 ns.
-pub(crate) const TERMS_WORTH_A_WATCH_ON_INTEL: usize = 1024;
+pub(crate) const TERMS_WORTH_A_WATCH_ON_INTEL: usize = 640;
 
 /// Past this a plain loop takes one cache line a turn. It then reads memory a fifth faster on Zen 4.
 pub(crate) const STREAMED_BYTES: usize = 32 << 20;

@@ -102,19 +102,18 @@ impl<T: TermSource> Vectors for T {
     #[inline(always)]
     fn deal<S: Simd>(self, simd: S, slots: usize, mut take: impl FnMut(usize, S::f64s)) {
         let (lanes, head) = (S::F64_LANES, self.head::<S>());
-        let prefetches = gains_by_prefetching::<S>();
         if head > 0 {
             take(slots - 1, self.part(0..head).load_partly(simd));
         }
         let mut rest = self.part(head..self.len());
-        while rest.len() >= slots * lanes {
-            if prefetches {
-                rest.part(0..slots * lanes).prefetch_ahead::<S>();
-            }
-            for slot in 0..slots {
-                take(slot, rest.part(slot * lanes..(slot + 1) * lanes).load(simd));
-            }
-            rest = rest.part(slots * lanes..rest.len());
+        let prefetches = gains_by_prefetching::<S>();
+        // Two loops, since a branch inside one makes the compiler spill its sums.
+        while prefetches && rest.len() >= slots * lanes {
+            rest.part(0..slots * lanes).prefetch_ahead::<S>();
+            rest = deal_one_each(simd, rest, slots, &mut take);
+        }
+        while !prefetches && rest.len() >= slots * lanes {
+            rest = deal_one_each(simd, rest, slots, &mut take);
         }
         if rest.len() > 0 {
             for slot in 0..slots {
@@ -122,6 +121,21 @@ impl<T: TermSource> Vectors for T {
             }
         }
     }
+}
+
+/// Deals a whole vector to each slot, and gives the terms after those.
+#[inline(always)]
+fn deal_one_each<S: Simd, T: TermSource>(
+    simd: S,
+    terms: T,
+    slots: usize,
+    take: &mut impl FnMut(usize, S::f64s),
+) -> T {
+    let lanes = S::F64_LANES;
+    for slot in 0..slots {
+        take(slot, terms.part(slot * lanes..(slot + 1) * lanes).load(simd));
+    }
+    terms.part(slots * lanes..terms.len())
 }
 
 /// Adds all the lanes of four plain sums.

@@ -3,8 +3,10 @@
 use bytemuck::pod_read_unaligned;
 use pulp::{Simd, WithSimd};
 
-use super::dispatch;
 use super::vector::{Lane, aligned, lanes};
+use super::vendor::is_intel;
+use super::{dispatch, prefetch};
+use crate::tuning::{PREFETCHED_VECTORS, UNCACHED_BYTES};
 
 /// Pairs of vectors in flight.
 const PAIRS: usize = 4;
@@ -47,7 +49,11 @@ impl<F: Lane, const MAX: bool> WithSimd for Extreme<'_, F, MAX> {
         for &vector in rest {
             take!(0, vector, vector);
         }
+        let prefetches = size_of_val(terms) >= UNCACHED_BYTES && is_intel();
         for step in steps {
+            if prefetches {
+                prefetch(step.as_ptr().wrapping_add(PREFETCHED_VECTORS), step.len());
+            }
             for slot in 0..PAIRS {
                 take!(slot, step[2 * slot], step[2 * slot + 1]);
             }

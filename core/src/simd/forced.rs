@@ -43,6 +43,7 @@ pub(crate) fn on_every_level(mut test: impl FnMut(SimdLevel)) {
         #[cfg(target_arch = "aarch64")]
         pulp::aarch64::Neon::try_new().map(Arch::Neon),
     ];
+    super::vendor::detect();
     let native = vectors.into_iter().flatten().flat_map(|arch| [Native(arch), OtherVendor(arch)]);
     for level in native.chain([Native(Arch::Scalar), TwoLanes, FourLanes, EightLanes]) {
         FORCED.set(Some(level));

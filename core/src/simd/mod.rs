@@ -70,6 +70,7 @@ pub fn stop_at_avx2() {
 
 #[inline(always)]
 fn widest() -> Arch {
+    vendor::detect();
     match Arch::new() {
         #[cfg(target_arch = "x86_64")]
         Arch::V4(simd) if STOPS_AT_AVX2.load(Relaxed) => Arch::V3(*simd),
