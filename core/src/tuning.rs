@@ -50,7 +50,7 @@ pub(crate) fn levels_as_cheap_as_an_estimate(
     }
 }
 
-/// How far ahead a loop prefetches, if it reads in order.
+/// How far ahead a loop prefetches, if it reads in order. A long fold takes a cache line as its vector.
 pub(crate) const PREFETCHED_VECTORS: usize = 64;
 
 /// Fewer terms are quicker to check by bit operations on Intel, where clearing the inexact flag and
