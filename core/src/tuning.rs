@@ -51,6 +51,7 @@ pub(crate) fn levels_as_cheap_as_an_estimate(
 }
 
 /// How far ahead a loop prefetches, if it reads in order. A long fold takes a cache line as its vector.
+/// With AVX-512 and only AVX2's 2 KiB, a partial of wide data from memory is an eighth slower.
 pub(crate) const PREFETCHED_VECTORS: usize = 64;
 
 /// Fewer terms are quicker to check by bit operations on Intel, where clearing the inexact flag and

@@ -42,6 +42,7 @@ fn add_in_slots<S: Simd, T: TermSource, const SLOTS: usize>(
             let bits = term.into().to_bits();
             let dropped = HALF_BITS as u64 - (bits >> 52) % 32;
             let high = f64::from_bits(bits >> dropped << dropped);
+            // A place is about twice the bin's number, so that its address needs no shift.
             (*halves, *place) = ([high, term.into() - high], (bits >> 56) as usize);
         }
         if part.len() < SPLIT_TERMS {
